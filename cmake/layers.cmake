@@ -1,0 +1,20 @@
+# A layer is a static library made of its folder's sources, less tests and `main` files.
+function(lyco_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "(_test|main)\\.cpp$")
+  add_library(lyco_${name} STATIC ${sources})
+  target_include_directories(lyco_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(lyco_${name} ${ARGN})
+endfunction()
+
+# Compiles the files of a folder into the program, as a map from name to text.
+function(lyco_embed_templates folder pattern header)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file IN LISTS files)
+    file(READ ${file} text)
+    cmake_path(GET file FILENAME name)
+    string(APPEND templates "    {\"${name}\", R\"template(${text})template\"},\n")
+  endforeach()
+  configure_file(${pattern} ${PROJECT_BINARY_DIR}/generated/${header} @ONLY)
+endfunction()

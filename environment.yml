@@ -1,0 +1,31 @@
+name: lyco
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Building
+  - cxx-compiler=2.0
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config=0.29
+  - ccache=4.14
+  - gtest=1.18
+  # Networks
+  - libtorch=2.10=cpu_mkl*
+  - onednn=3.13
+  - tbb-devel=2023.1
+  # Images. OpenCV brings FFmpeg, and this picks its LGPL build.
+  - libopencv=4.13=headless*
+  - ffmpeg=8.1=lgpl*
+  - libjpeg-turbo=3.2
+  - libexif=0.6
+  # Files and text
+  - cli11=2.7
+  - fmt=12.1
+  - indicators=2.3
+  - inja=3.5
+  - nlohmann_json=3.12
+  - openssl=3.6
+  - pugixml=1.15
+  - simdjson=4.6
+  - yaml-cpp=0.8

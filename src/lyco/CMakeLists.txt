@@ -1,0 +1,22 @@
+configure_file(core/version.h.in ${PROJECT_BINARY_DIR}/generated/lyco/core/version.h)
+lyco_embed_templates(report/pages report/templates.h.in lyco/report/templates.h)
+
+lyco_layer(core PUBLIC fmt::fmt opencv_core opencv_imgproc TBB::tbb)
+lyco_layer(formats PUBLIC lyco_core nlohmann_json::nlohmann_json simdjson::simdjson
+           PRIVATE JPEG::JPEG OpenSSL::Crypto opencv_imgcodecs PkgConfig::exif)
+lyco_layer(measure PUBLIC lyco_core)
+lyco_layer(labels PUBLIC lyco_formats PRIVATE lyco_measure pugixml::pugixml yaml-cpp::yaml-cpp)
+lyco_layer(report PUBLIC lyco_labels PRIVATE pantor::inja)
+lyco_layer(eval PUBLIC lyco_labels lyco_report)
+lyco_layer(net PUBLIC lyco_formats)
+lyco_layer(engine PUBLIC lyco_net PRIVATE DNNL::dnnl OpenMP::OpenMP_CXX)
+lyco_layer(detect PUBLIC lyco_engine lyco_report PRIVATE lyco_measure)
+lyco_layer(train PUBLIC lyco_detect lyco_eval torch)
+lyco_layer(cli PUBLIC CLI11::CLI11 lyco_detect lyco_eval PRIVATE indicators::indicators)
+
+add_executable(lyco-train cli/train_main.cpp)
+target_link_libraries(lyco-train PRIVATE lyco_cli lyco_train)
+
+add_executable(lyco cli/main.cpp)
+target_link_libraries(lyco PRIVATE lyco_cli)
+install(TARGETS lyco lyco-train)

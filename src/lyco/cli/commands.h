@@ -1,0 +1,16 @@
+#pragma once
+
+#include "lyco/cli/program.h"
+#include "lyco/train/options.h"
+
+namespace lyco {
+
+void add_detect_command(Program& program);
+void add_eval_command(Program& program);
+void add_data_commands(Program& program);
+
+/// Both programs parse `train`, and do different things with it.
+void add_train_command(Program& program,
+                       std::function<Exit(const TrainOptions&, Progress&)> action);
+
+}  // namespace lyco

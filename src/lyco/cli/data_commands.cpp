@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/core/text.h"
+#include "lyco/eval/label_stats.h"
+#include "lyco/labels/check.h"
+#include "lyco/labels/split.h"
+#include "lyco/labels/writer.h"
+
+namespace lyco {
+namespace {
+
+struct DataOptions {
+  fs::path source;
+  ReadOptions read;
+  ClassOptions classes;
+  LabelFormat format = LabelFormat::kCoco;
+  SplitOptions split;
+  fs::path out;
+};
+
+Labels load(const DataOptions& options, Progress& progress) {
+  Labels labels = read_labels(options.source, options.read, progress);
+  apply_class_options({&labels}, options.classes);
+  return labels;
+}
+
+std::string extent_of(const Labels& labels) {
+  return fmt::format("{} fruit in {}", labels.fruit_count(),
+                     counted(labels.images.size(), "image"));
+}
+
+void save(const Labels& labels, LabelFormat format, const fs::path& path, Progress& progress) {
+  write_labels(labels, format, path, progress);
+  fmt::print("Wrote {} to {}\n", extent_of(labels), path.string());
+}
+
+Exit convert(const DataOptions& options, Progress& progress) {
+  const bool into_folder = options.format == LabelFormat::kCoco &&
+                           (fs::is_directory(options.out) || !options.out.has_filename());
+  save(load(options, progress), options.format,
+       into_folder ? options.out / "annotations.json" : options.out, progress);
+  return Exit::kDone;
+}
+
+Exit check(const DataOptions& options, Progress& /*progress*/) {
+  const Labels labels = inspect_labels(options.source, options.read);
+  const std::vector<Finding> findings = check_labels(labels);
+  for (const auto& [fault, message] : findings)
+    fmt::print("{}: {}\n", fault ? "fault" : "warning", message);
+  const std::size_t faults = std::ranges::count_if(findings, &Finding::fault);
+  fmt::print("{}: {}, {}\n", extent_of(labels), counted(faults, "fault"),
+             counted(findings.size() - faults, "warning"));
+  return faults > 0 ? Exit::kPartlyDone : Exit::kDone;
+}
+
+Exit stats(const DataOptions& options, Progress& progress) {
+  fmt::print("{}", format_table(label_stats(load(options, progress))));
+  return Exit::kDone;
+}
+
+Exit split(const DataOptions& options, Progress& progress) {
+  const Split sides = split_labels(load(options, progress), options.split);
+  require_vacant(options.out / "val.json");
+  save(sides.train, LabelFormat::kCoco, options.out / "train.json", progress);
+  save(sides.val, LabelFormat::kCoco, options.out / "val.json", progress);
+  return Exit::kDone;
+}
+
+}  // namespace
+
+void add_data_commands(Program& program) {
+  CLI::App& data = *program.root()
+                        .add_subcommand("data", "Convert, check, count or split labels")
+                        ->require_subcommand(1);
+  data.footer("Example:\n  lyco data check labels/");
+  const auto options = std::make_shared<DataOptions>();
+  const auto add = [&](const char* name, const char* summary, const char* arguments,
+                       auto* action) -> CLI::App& {
+    CLI::App& command =
+        program.add_command(data, name, summary, fmt::format("lyco data {} {}", name, arguments),
+                            [=](Progress& progress) { return action(*options, progress); });
+    command
+        .add_option("LABELS", options->source,
+                    "A COCO file, or a labelme, YOLO or Pascal VOC folder")
+        ->required()
+        ->type_name("");
+    add_read_options(command, options->read);
+    if (action != check) add_class_options(command, options->classes);
+    return command;
+  };
+
+  CLI::App& to = add("convert", "Write labels in another format",
+                     "out/detections.json --to labelme --out to-correct", convert);
+  add_choice(to, "--to", options->format,
+             {{"coco", LabelFormat::kCoco},
+              {"labelme", LabelFormat::kLabelme},
+              {"yolo", LabelFormat::kYolo}},
+             "The format to write")
+      ->required()
+      ->default_str("");
+  to.add_option("--out", options->out, "A new file for COCO, or else a new folder")
+      ->required()
+      ->type_name("PATH");
+
+  add("check", "Name every fault in labels and their images", "labels/", check);
+  add("stats", "Count images and fruit by camera and class", "labels/", stats);
+
+  CLI::App& sides = add("split", "Split labels into train.json and val.json",
+                        "labels/ --out split --neighbours 5", split);
+  sides.add_option("--out", options->out, "Folder for the two COCO files")
+      ->required()
+      ->type_name("DIR");
+  sides
+      .add_option("--val-share", options->split.val_share,
+                  "Of each camera's images; default: a third")
+      ->check(between(0.001, 0.999))
+      ->type_name("X");
+  sides
+      .add_option("--neighbours", options->split.neighbours,
+                  "Keep runs of N frames, in order of name, on one side")
+      ->check(between(1, 1e6))
+      ->capture_default_str()
+      ->type_name("N");
+  sides.add_option("--seed", options->split.seed, "Another seed gives another split")
+      ->capture_default_str()
+      ->type_name("N");
+}
+
+}  // namespace lyco

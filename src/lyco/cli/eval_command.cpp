@@ -1,0 +1,56 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/eval/evaluate.h"
+#include "lyco/eval/score_output.h"
+#include "lyco/formats/output_folder.h"
+
+namespace lyco {
+namespace {
+
+struct EvalCommand {
+  EvalOptions options;
+  bool json = false;
+
+  Exit run(Progress& progress) const {
+    const Scores scores = evaluate(options, progress);
+    if (json) {
+      fmt::print("{}", score_json(scores));
+    } else {
+      for (const Table& table : score_tables(scores)) fmt::print("{}\n", format_table(table));
+      if (!options.out.empty()) fmt::print("Report: {}\n", (options.out / kReportName).string());
+    }
+    return Exit::kDone;
+  }
+};
+
+}  // namespace
+
+void add_eval_command(Program& program) {
+  const auto eval = std::make_shared<EvalCommand>();
+  CLI::App& command = program.add_command(
+      program.root(), "eval", "Score detections against labels",
+      "lyco eval --truth labels/ --predictions out/detections.json --out scores",
+      [eval](Progress& progress) { return eval->run(progress); });
+  EvalOptions& options = eval->options;
+  command
+      .add_option("--truth", options.truth, "A COCO file, or a labelme, YOLO or Pascal VOC folder")
+      ->required()
+      ->type_name("LABELS");
+  command
+      .add_option("--predictions", options.predictions, "A detections.json, or a COCO results list")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--out", options.out, "Folder for a report with curves and the worst images")
+      ->type_name("DIR");
+  command.add_flag("--json", eval->json, "Print the scores as JSON");
+  command
+      .add_option("--min-score", options.min_score,
+                  "Cut the detections for F1 and counts, but not for AP")
+      ->check(between(0, 1))
+      ->type_name("X");
+  add_class_options(command, options.classes);
+  add_read_options(command, options.read);
+}
+
+}  // namespace lyco

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/net/model.h"
+
+namespace lyco {
+
+void add_train_command(Program& program,
+                       std::function<Exit(const TrainOptions&, Progress&)> action) {
+  const auto options = std::make_shared<TrainOptions>();
+  CLI::App& command = program.add_command(
+      program.root(), "train", "Fine-tune a model on your labels, or train a new one",
+      "lyco train --train labels/ --out my-model",
+      [options, action = std::move(action)](Progress& progress) {
+        return action(*options, progress);
+      });
+
+  command.add_option("--train", options->train, "Labels to learn from; may be repeated")
+      ->required()
+      ->type_name("LABELS");
+  command
+      .add_option("--val", options->val,
+                  "Labels to validate on; default: some of the first --train")
+      ->type_name("LABELS");
+  command
+      .add_option("--out", options->out, "Folder for the model; an unfinished run there is resumed")
+      ->required()
+      ->type_name("DIR");
+  command
+      .add_option("--arch", options->architecture, "Start this architecture from random weights")
+      ->check(CLI::IsMember({"fast"}))
+      ->type_name("");
+  command
+      .add_option("--init", options->init, "Start from this model; with neither option, from fast")
+      ->type_name("NAME|FILE");
+  CLI::Option* minutes =
+      command
+          .add_option(
+              "--minutes", options->minutes,
+              fmt::format("Train for so long; default: {} from a model, {} from random weights",
+                          kFineTuningMinutes, kFromScratchMinutes))
+          ->check(between(0.001, 1e6))
+          ->type_name("N");
+  command
+      .add_option("--iterations", options->iterations,
+                  "Train for so many steps, which gives repeatable weights")
+      ->check(between(1, 1e9))
+      ->excludes(minutes)
+      ->type_name("N");
+  command
+      .add_option("--size", options->size, "The network's long side; default: the starting model's")
+      ->check(between(kMinNetworkSize, kMaxNetworkSize))
+      ->type_name("N");
+  add_class_options(command, options->classes);
+  command
+      .add_option("--ripe-classes", options->ripe_classes,
+                  "Default: those named ripe, red, fully_ripened or the like")
+      ->delimiter(',')
+      ->type_name("NAME,");
+  add_read_options(command, options->read);
+  command.add_option("--seed", options->seed, "Of the weights and the crops")
+      ->capture_default_str()
+      ->type_name("N");
+  command.add_option("--device", "Where to train")->check(CLI::IsMember({"cpu"}));
+  command
+      .add_option("--licence", options->licence,
+                  "Stored in the model; default: the starting model's")
+      ->type_name("TEXT");
+  command.add_flag("--overwrite", options->overwrite,
+                   "Replace a model or another unfinished run in DIR");
+}
+
+}  // namespace lyco

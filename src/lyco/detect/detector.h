@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <opencv2/core/mat.hpp>
+#include <optional>
+#include <vector>
+
+#include "lyco/core/fruit.h"
+#include "lyco/engine/engine.h"
+
+namespace lyco {
+
+enum class RipeBy : std::uint8_t { kClass, kColour };
+
+struct DetectorOptions {
+  std::optional<double> min_score;    ///< Default: the model's.
+  std::optional<int> size;            ///< The network's long side. Default: the model's.
+  std::optional<int> max_detections;  ///< Default: no limit.
+  std::optional<RipeBy> ripe_by;      ///< Default: the class, where the model has a ripe one.
+  Precision precision = Precision::kAuto;
+};
+
+/// The options with the model's defaults filled in, and the precision that really runs.
+struct DetectorSettings {
+  double min_score = 0;
+  int size = 0;
+  std::optional<int> max_detections;
+  RipeBy ripe_by = RipeBy::kClass;
+  Precision precision = Precision::kF32;
+};
+
+/// The size to which an image is scaled for the network: `size` on its long side, but a panorama
+/// keeps at least half of that on its short side, so that its fruit stay large enough to find.
+cv::Size network_size(cv::Size image_size, int size);
+
+/// Image in, fruit out. Any number of threads may call it at once; each call uses one core.
+class Detector {
+ public:
+  Detector(const Model& model, const DetectorOptions& options);
+
+  /// `image` is 8-bit RGB of any size. The fruit come by falling score.
+  std::vector<Fruit> detect(const cv::Mat& image) const;
+
+  const DetectorSettings& settings() const { return settings_; }
+  const std::vector<FruitClass>& classes() const { return classes_; }
+
+ private:
+  /// What one call needs for itself.
+  struct Workspace {
+    Engine image_engine;
+    Engine mask_engine;
+    cv::Mat input;
+    cv::Mat cells;
+  };
+
+  std::unique_ptr<Workspace> borrow_workspace() const;
+  std::vector<Fruit> find_fruit(const cv::Mat& image, Workspace& workspace) const;
+  void grade(const cv::Mat& image, std::vector<Fruit>& fruit) const;
+
+  DetectorSettings settings_;
+  std::vector<FruitClass> classes_;
+  MaskWindow mask_window_;
+  int box_stride_;
+  int feature_stride_;
+  int input_multiple_;
+  Workspace pattern_;  ///< Copied, and never run.
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<Workspace>> idle_;
+};
+
+}  // namespace lyco

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "lyco/detect/summary.h"
+#include "lyco/formats/output_folder.h"
+#include "lyco/labels/coco_writer.h"
+
+namespace lyco {
+
+inline constexpr const char* kImagesTableName = "images.csv";
+inline constexpr const char* kDetectionsTableName = "detections.csv";
+
+/// Writes images.csv, detections.csv and detections.json as the results come.
+class ResultFiles {
+ public:
+  ResultFiles(const OutputFolder& folder, std::vector<std::string> classes,
+              const std::vector<fs::path>& image_folders, double min_score);
+
+  void add(const ImageResult& result);
+  void commit();
+
+ private:
+  std::vector<std::string> classes_;
+  OutputFile images_;
+  OutputFile detections_;
+  CocoWriter coco_;
+};
+
+}  // namespace lyco

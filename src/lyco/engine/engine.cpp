@@ -1,0 +1,59 @@
+#include "lyco/engine/engine.h"
+
+#include <omp.h>
+
+#include <algorithm>
+
+#include "lyco/engine/plan.h"
+
+namespace lyco {
+namespace {
+
+/// Enough for upright and level photos from two cameras.
+constexpr std::size_t kMaxPlans = 4;
+
+/// oneDNN fits a primitive to the OpenMP threads of the thread that makes and runs it. Whole
+/// frames run side by side instead, which wastes less.
+class OneOpenMpThread {
+ public:
+  OneOpenMpThread() { omp_set_num_threads(1); }
+  OneOpenMpThread(const OneOpenMpThread&) = delete;
+  OneOpenMpThread& operator=(const OneOpenMpThread&) = delete;
+  ~OneOpenMpThread() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+}  // namespace
+
+Engine::Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges,
+               Precision precision)
+    : prepared_(std::make_shared<PreparedGraph>(
+          graph, prepare_layers(graph, weights, ranges, effective_precision(precision)))) {}
+
+Engine::Engine(const Engine& other) : prepared_(other.prepared_) {}
+
+Engine::~Engine() = default;
+
+const std::vector<cv::Mat>& Engine::run(const cv::Mat& input) {
+  const Node& first = prepared_->graph().nodes[0];
+  CV_Assert(input.isContinuous() &&
+            input.type() == CV_MAKETYPE(first.op == Op::kPixels ? CV_8U : CV_32F, first.channels));
+  const OneOpenMpThread one_thread;
+  return plan_for(input.size()).run(input);
+}
+
+std::vector<std::string> Engine::kernel_names(cv::Size input_size) {
+  const OneOpenMpThread one_thread;
+  return plan_for(input_size).kernel_names();
+}
+
+Plan& Engine::plan_for(cv::Size input_size) {
+  const auto known = std::ranges::find(plans_, input_size, &Plan::input_size);
+  if (known != plans_.end()) return **known;
+  if (plans_.size() == kMaxPlans) plans_.erase(plans_.begin());
+  return *plans_.emplace_back(std::make_unique<Plan>(*prepared_, input_size));
+}
+
+}  // namespace lyco

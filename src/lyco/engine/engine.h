@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <vector>
+
+#include "lyco/engine/precision.h"
+#include "lyco/net/model.h"
+
+namespace lyco {
+
+class Plan;
+class PreparedGraph;
+
+/// Runs a graph on oneDNN, on the calling thread alone. One engine serves one thread at a time;
+/// its copies share the weights and may run at once.
+class Engine {
+ public:
+  /// `ranges` is needed only for int8.
+  Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges, Precision precision);
+  Engine(const Engine& other);
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// `input` is continuous, 8-bit for pixels and f32 for features, and its sides are multiples of
+  /// the graph's coarsest stride. Returns an f32 map for each output, valid until the next call.
+  const std::vector<cv::Mat>& run(const cv::Mat& input);
+
+  /// oneDNN's name for the kernel of each step at this input size.
+  std::vector<std::string> kernel_names(cv::Size input_size);
+
+ private:
+  Plan& plan_for(cv::Size input_size);
+
+  std::shared_ptr<PreparedGraph> prepared_;
+  std::vector<std::unique_ptr<Plan>> plans_;  ///< For the latest few input sizes.
+};
+
+}  // namespace lyco

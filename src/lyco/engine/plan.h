@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "lyco/engine/prepared_graph.h"
+
+namespace lyco {
+
+/// A graph compiled for one input size: oneDNN primitives, bound to buffers that are reused as
+/// soon as their last reader has run. All maps are laid out height, width, channel.
+class Plan {
+ public:
+  Plan(PreparedGraph& prepared, cv::Size input_size);
+
+  cv::Size input_size() const { return input_size_; }
+  const std::vector<cv::Mat>& run(const cv::Mat& input);
+  std::vector<std::string> kernel_names() const;
+
+ private:
+  using Arguments = std::unordered_map<int, dnnl::memory>;
+
+  struct Step {
+    dnnl::primitive primitive;
+    Arguments arguments;
+    std::string kernel_name;
+  };
+
+  struct Buffer {
+    dnnl::memory bytes;
+    int busy_until = 0;  ///< The last node that reads what it holds.
+  };
+
+  dnnl::memory::desc describe(int node, dnnl::memory::data_type type) const;
+  dnnl::memory allocate(int node);
+  dnnl::memory start_from_residual(int node);
+  void add_input();
+  void add_conv(int node);
+  void add_upsample(int node);
+  void add_conversion(const dnnl::memory& from, const dnnl::memory& to, float scale);
+  void add_step(const dnnl::primitive_desc_base& description, Arguments arguments);
+  void share_scratchpad();
+
+  PreparedGraph* prepared_;
+  cv::Size input_size_;
+  std::vector<int> strides_;
+  std::vector<int> last_readers_;
+  std::vector<Buffer> buffers_;
+  dnnl::memory input_;                ///< Points at the caller's data.
+  std::vector<dnnl::memory> values_;  ///< For each node.
+  std::vector<Step> steps_;
+  std::size_t scratchpad_bytes_ = 1;
+  std::vector<cv::Mat> outputs_;
+  dnnl::stream stream_{cpu_engine()};
+};
+
+}  // namespace lyco

@@ -1,0 +1,84 @@
+#include "lyco/eval/matching.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lyco {
+namespace {
+
+template <typename Shape>
+double coco_overlap(const Shape& truth, const Shape& found, bool crowd) {
+  if (!crowd) return iou(found, truth);
+  const auto shared = static_cast<double>(intersection_area(found, truth));
+  return shared > 0 ? shared / static_cast<double>(found.area()) : 0;
+}
+
+double coco_overlap(const Instance& truth, const Instance& found, Geometry geometry) {
+  if (geometry == Geometry::kMask && truth.mask && found.mask) {
+    return coco_overlap(*truth.mask, *found.mask, truth.crowd);
+  }
+  return coco_overlap(truth.box, found.box, truth.crowd);
+}
+
+}  // namespace
+
+Matcher::Matcher(const LabelledImage& truth, const LabelledImage& found, Geometry geometry)
+    : truth_(&truth.instances), found_(&found.instances) {
+  for (int f = 0; f < std::ssize(*found_); ++f) {
+    for (int t = 0; t < std::ssize(*truth_); ++t) {
+      const double overlap = coco_overlap((*truth_)[t], (*found_)[f], geometry);
+      if (overlap > 0) overlaps_.push_back({f, t, overlap});
+    }
+  }
+}
+
+const Matching& Matcher::match(const MatchRule& rule) {
+  auto& [truth, found, partner] = matching_;
+  truth.resize(truth_->size());
+  found.assign(found_->size(), Outcome::kIgnored);
+  partner.assign(found_->size(), -1);
+  taken_.assign(truth_->size(), false);
+  std::ranges::transform(*truth_, truth.begin(), [&](const Instance& instance) {
+    return !instance.crowd && rule.in_scope(instance) ? Outcome::kUnpaired : Outcome::kIgnored;
+  });
+
+  // Ordinary truth wins over ignored truth; then the higher overlap; then the later one.
+  const auto rank = [&](const Overlap& o) {
+    return std::pair(truth[o.truth] != Outcome::kIgnored, o.iou);
+  };
+  auto overlap = overlaps_.begin();
+  for (int f = 0; f < std::ssize(found) && score_of((*found_)[f]) >= rule.min_score; ++f) {
+    const Instance& detection = (*found_)[f];
+    const Overlap* best = nullptr;
+    for (; overlap != overlaps_.end() && overlap->found == f; ++overlap) {
+      if (overlap->iou < rule.min_iou || taken_[overlap->truth]) continue;
+      if (rule.by_class && (*truth_)[overlap->truth].class_index != detection.class_index) continue;
+      if (best == nullptr || rank(*overlap) >= rank(*best)) best = &*overlap;
+    }
+    if (best == nullptr) {
+      if (rule.in_scope(detection)) found[f] = Outcome::kUnpaired;
+      continue;
+    }
+    taken_[best->truth] = !(*truth_)[best->truth].crowd;
+    if (truth[best->truth] == Outcome::kIgnored) continue;
+    found[f] = truth[best->truth] = Outcome::kPaired;
+    partner[f] = best->truth;
+  }
+  return matching_;
+}
+
+void sort_by_falling_score(std::vector<Instance>& found) {
+  std::ranges::stable_sort(found, std::greater(), score_of);
+}
+
+bool is_near(const Instance& instance, cv::Size image_size) {
+  return instance.box.long_side() >= 0.05 * std::max(image_size.width, image_size.height);
+}
+
+MatchRule near_fruit_rule(cv::Size image_size, double min_score) {
+  return {.by_class = false, .min_score = min_score, .in_scope = [=](const Instance& instance) {
+            return is_near(instance, image_size);
+          }};
+}
+
+}  // namespace lyco

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "lyco/core/progress.h"
+#include "lyco/labels/labels.h"
+
+namespace lyco {
+
+void write_labelme(const Labels& labels, const OutputTree& folder, Progress& progress);
+void write_yolo(const Labels& labels, const OutputTree& folder, Progress& progress);
+
+/// An image's name without what would lead out of a folder.
+fs::path name_inside(const std::string& name);
+
+}  // namespace lyco

@@ -1,0 +1,110 @@
+#include "lyco/net/fast.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lyco/core/random.h"
+
+// Plain convolutions with ReLU throughout: in int8 they are what a CPU does best, and every value
+// between layers fits an unsigned byte.
+
+namespace lyco {
+namespace {
+
+constexpr int kMaskFeatures = 32;
+
+int stage(GraphBuilder& net, const std::string& name, int input, int channels, int blocks) {
+  int node = net.conv(name + ".down", input, channels, 3, 2);
+  for (int i = 1; i <= blocks; ++i)
+    node = net.residual_block(fmt::format("{}.block{}", name, i), node);
+  return node;
+}
+
+/// A residual backbone, a pyramid back down to stride 8, and one dense head there for fruit of
+/// every size.
+Graph image_graph(int classes) {
+  GraphBuilder net("image", Op::kPixels, 3);
+  const int stride4 = stage(net, "stage2", stage(net, "stage1", 0, 16, 0), 32, 0);
+  const int stride8 = stage(net, "stage3", stride4, 64, 1);
+  const int stride16 = stage(net, "stage4", stride8, 96, 2);
+  const int stride32 = stage(net, "stage5", stride16, 160, 2);
+
+  int top = net.conv("pyramid5.reduce", stride32, 96, 1);
+  top = net.conv_onto("pyramid4.lateral", stride16, net.upsample(top), 1);
+  top = net.conv("pyramid4.mix", top, 64, 3);
+  top = net.conv_onto("pyramid3.lateral", stride8, net.upsample(top), 1);
+  top = net.conv("pyramid3.mix", top, 64, 3);
+
+  const int head = net.conv("head.mix", top, 64, 3);
+  const int boxes = net.linear("head.boxes", head, kBoxChannels);
+  const int ripeness = net.linear("head.classes", head, classes);
+  const int reduced = net.conv("features.reduce", top, kMaskFeatures, 1);
+  const int features = net.conv_onto("features.lateral", stride4, net.upsample(reduced), 1);
+  return net.finish({boxes, ripeness, features});
+}
+
+/// A small U-Net. Its coarsest level sees the whole window, and so knows which fruit is meant.
+Graph mask_graph() {
+  GraphBuilder net("window", Op::kFeatures, kMaskFeatures);
+  const int half = stage(net, "mask1", 0, 32, 0);
+  int node = net.conv("mask2.reduce", stage(net, "mask2", half, 64, 1), 32, 1);
+  node = net.conv_onto("mask1.lateral", half, net.upsample(node), 1);
+  node = net.conv("mask1.reduce", net.conv("mask1.mix", node, 32, 3), 16, 1);
+  node = net.conv_onto("mask0.lateral", 0, net.upsample(node), 1);
+  return net.finish({net.linear("mask0.logit", net.conv("mask0.mix", node, 16, 3), 1)});
+}
+
+void draw_weights(const Graph& graph, Random& random, Tensors& weights) {
+  using namespace weight_name;
+  for (const auto& [name, shape] : weight_shapes(graph)) weights[name] = Tensor::filled(shape, 0);
+  for (const Node& node : graph.nodes) {
+    if (node.op != Op::kConv) continue;
+    const int fan_in = graph.nodes[node.input].channels * node.kernel * node.kernel;
+    const double bound = (node.norm ? 1 : 0.1) / std::sqrt(fan_in);
+    for (float& value : weights[node.name + kKernel].values) {
+      value = static_cast<float>(random.uniform(-bound, bound));
+    }
+    if (!node.norm) continue;
+    // A residual block starts close to its shortcut.
+    const bool in_block = node.residual != kNoNode && node.kernel > 1;
+    std::ranges::fill(weights[node.name + kNormScale].values, in_block ? 0.3F : 1.0F);
+    std::ranges::fill(weights[node.name + kNormVariance].values, 1.0F);
+  }
+}
+
+}  // namespace
+
+Model make_fast_model(const std::vector<FruitClass>& classes, std::uint64_t seed) {
+  Model model{.architecture = "fast",
+              .image_graph = image_graph(static_cast<int>(classes.size())),
+              .mask_graph = mask_graph(),
+              .classes = classes};
+  Random random{seed};
+  draw_weights(model.image_graph, random, model.weights);
+  draw_weights(model.mask_graph, random, model.weights);
+  // Few cells hold a fruit, and a typical fruit is about five cells wide.
+  model.weights["head.boxes.bias"].values = {-4, 1, 1, 1, 1};
+  return model;
+}
+
+void replace_classes(Model& model, const std::vector<FruitClass>& classes) {
+  Node& head = model.image_graph.nodes[model.image_graph.outputs[kClassOutput]];
+  head.channels = static_cast<int>(classes.size());
+  for (const char* ending : {weight_name::kKernel, weight_name::kBias}) {
+    Tensor& tensor = model.weights.at(head.name + ending);
+    const Tensor old = tensor;
+    tensor = Tensor::filled(model.shapes().at(head.name + ending), 0);
+    const auto row = std::ssize(old.values) / old.shape[0];
+    for (std::ptrdiff_t i = 0; i < head.channels; ++i) {
+      const auto same = std::ranges::find(model.classes, classes[i].name, &FruitClass::name);
+      if (same == model.classes.end()) continue;
+      std::copy_n(old.values.begin() + (same - model.classes.begin()) * row, row,
+                  tensor.values.begin() + i * row);
+    }
+  }
+  model.classes = classes;
+}
+
+}  // namespace lyco

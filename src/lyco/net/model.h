@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cmath>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lyco/core/box.h"
+#include "lyco/net/graph.h"
+
+namespace lyco {
+
+struct FruitClass {
+  std::string name;
+  bool ripe = false;
+
+  bool operator==(const FruitClass&) const = default;
+};
+
+/// The outputs of a model's image graph, in order.
+enum ImageOutput : std::uint8_t {
+  kBoxOutput,      ///< Per cell: the logit of a fruit, then log distances to its box's four sides.
+  kClassOutput,    ///< Per cell: the logit of each class.
+  kFeatureOutput,  ///< What the mask graph's input is cut from.
+  kImageOutputCount,
+};
+
+inline constexpr int kBoxChannels = 5;
+/// Keeps an untrained head's distances finite.
+inline constexpr float kMaxLogDistance = 6;
+
+inline float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
+
+/// The centre of a cell of a map with this stride.
+inline cv::Point2d cell_centre(int x, int y, int stride) {
+  return {(x + 0.5) * stride, (y + 0.5) * stride};
+}
+/// The box that a cell of kBoxOutput predicts: its distances go left, up, right and down from the
+/// cell's centre, in strides.
+Box decode_box(const float* cell, cv::Point2d centre, int stride);
+
+/// How a fruit's part of the features is cut out for the mask graph.
+struct MaskWindow {
+  int cells = 28;       ///< Along each side.
+  double margin = 0.1;  ///< Each side of the box moves out by this share of it, and one pixel.
+
+  Box around(const Box& box) const;
+  bool operator==(const MaskWindow&) const = default;
+};
+
+/// For each node, the magnitude that int8 maps to its largest value.
+using Ranges = std::map<std::string, float>;
+
+inline constexpr int kMinNetworkSize = 32;
+inline constexpr int kMaxNetworkSize = 4096;
+
+struct Model {
+  std::string architecture;
+  Graph image_graph;  ///< Pixels to the ImageOutputs.
+  Graph mask_graph;   ///< One fruit's window of features to one logit a cell.
+  MaskWindow mask_window;
+  Tensors weights;
+  Ranges ranges;
+  std::vector<FruitClass> classes;
+  int size = 640;  ///< Images are scaled to this long side.
+  double min_score = 0.5;
+  std::string licence;
+
+  int stride_of(ImageOutput output) const;
+  Shapes shapes() const;
+  std::vector<std::string> class_names() const;
+  bool knows_ripeness() const;
+
+  bool operator==(const Model&) const = default;
+};
+
+}  // namespace lyco

@@ -1,0 +1,136 @@
+#include "lyco/net/model_file.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <opencv2/core.hpp>
+#include <set>
+
+#include "lyco/core/error.h"
+#include "lyco/core/text.h"
+#include "lyco/formats/encoding.h"
+#include "lyco/formats/json_writer.h"
+
+namespace lyco {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Op, {{Op::kPixels, "pixels"},
+                                  {Op::kFeatures, "features"},
+                                  {Op::kConv, "conv"},
+                                  {Op::kUpsample, "upsample"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, name, op, input, residual, channels, kernel, stride, norm,
+                                   relu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, nodes, outputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FruitClass, name, ripe)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MaskWindow, cells, margin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, architecture, image_graph, mask_graph, mask_window,
+                                   ranges, classes, size, min_score, licence)
+
+namespace {
+
+constexpr const char* kVersionKey = "lyco_format_version";
+constexpr const char* kModelKey = "lyco_model";
+constexpr const char* kExtension = ".safetensors";
+
+void require(bool holds, const char* what) {
+  if (!holds) throw Error("{} is invalid", what);
+}
+
+void check_graphs(const Model& model) {
+  const Graph& image = model.image_graph;
+  const Graph& mask = model.mask_graph;
+  require(image.outputs.size() == kImageOutputCount && mask.outputs.size() == 1, "an output list");
+  node_strides(image);
+  const int mask_stride = node_strides(mask)[mask.outputs[0]];
+  const auto channels = [&](ImageOutput i) { return image.nodes[image.outputs[i]].channels; };
+  require(image.nodes[0].op == Op::kPixels && image.nodes[0].channels == 3, "the image input");
+  require(channels(kBoxOutput) == kBoxChannels &&
+              std::cmp_equal(channels(kClassOutput), model.classes.size()) &&
+              model.stride_of(kBoxOutput) == model.stride_of(kClassOutput),
+          "the dense head");
+  const auto [cells, margin] = model.mask_window;
+  require(mask.nodes[0].op == Op::kFeatures && mask.nodes[0].channels == channels(kFeatureOutput) &&
+              mask.nodes[mask.outputs[0]].channels == 1 && mask_stride == 1 && cells >= 4 &&
+              cells <= 256 && cells % coarsest_stride(mask) == 0 && margin >= 0 && margin <= 1,
+          "the mask head");
+}
+
+void check_model(const Model& model) {
+  check_graphs(model);
+  require(model.size >= kMinNetworkSize && model.size <= kMaxNetworkSize, "the size");
+  require(model.min_score >= 0 && model.min_score <= 1, "the default score");
+  for (const Graph* graph : {&model.image_graph, &model.mask_graph}) {
+    for (const Node& node : graph->nodes) {
+      const auto range = model.ranges.find(node.name);
+      require(range != model.ranges.end() && std::isnormal(range->second) && range->second > 0,
+              "an int8 range");
+    }
+  }
+  for (const auto& [name, shape] : model.shapes()) {
+    const auto tensor = model.weights.find(name);
+    if (tensor == model.weights.end()) throw Error("the tensor {} is missing", name);
+    if (tensor->second.shape != shape) {
+      throw Error("the tensor {} has the shape {}, not {}", name, tensor->second.shape, shape);
+    }
+    if (!cv::checkRange(tensor->second.values)) throw Error("the tensor {} is not finite", name);
+  }
+}
+
+void check_version(const std::string& text) {
+  const std::optional<double> version = parse_number(text);
+  if (!version) throw Error("is a safetensors file, but not a lyco model; `lyco train` writes one");
+  if (*version > kModelFormatVersion) {
+    throw Error("has format version {}, which is newer than this lyco reads ({}); upgrade lyco",
+                text, kModelFormatVersion);
+  }
+}
+
+fs::path locate(const std::string& name_or_path) {
+  const fs::path folder = program_folder().parent_path() / "share/lyco/models";
+  std::set<std::string> names;
+  std::error_code no_folder;
+  for (const auto& entry : fs::directory_iterator(folder, no_folder)) {
+    if (entry.path().extension() == kExtension) names.insert(entry.path().stem().string());
+  }
+  if (names.contains(name_or_path)) return folder / (name_or_path + kExtension);
+  if (!fs::exists(name_or_path)) {
+    throw Error("{}: is neither a model file nor a bundled model ({})", name_or_path,
+                names.empty() ? "there are none in " + folder.string()
+                              : fmt::to_string(fmt::join(names, ", ")));
+  }
+  const fs::path path = name_or_path;
+  return fs::is_directory(path) ? path / "model.safetensors" : path;
+}
+
+}  // namespace
+
+std::string encode_model(const Model& model) {
+  return encode_safetensors({.tensors = model.weights,
+                             .metadata = {{kVersionKey, std::to_string(kModelFormatVersion)},
+                                          {kModelKey, Json(model).dump()}}},
+                            StoredAs::kF16);
+}
+
+Model decode_model(std::string_view bytes) {
+  Safetensors contents = decode_safetensors(bytes);
+  check_version(contents.metadata[kVersionKey]);
+  try {
+    Model model = Json::parse(contents.metadata[kModelKey]);
+    model.weights = std::move(contents.tensors);
+    check_model(model);
+    return model;
+  } catch (const std::exception& error) {
+    throw Error("is damaged: {}", error.what());
+  }
+}
+
+StoredModel load_model(const std::string& name_or_path) {
+  const fs::path path = locate(name_or_path);
+  return within(path.string(), [&] {
+    const std::string bytes = read_file(path);
+    return StoredModel{decode_model(bytes), path, sha256_hex(bytes)};
+  });
+}
+
+fs::path program_folder() { return fs::canonical("/proc/self/exe").parent_path(); }
+
+}  // namespace lyco

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "lyco/formats/files.h"
+#include "lyco/net/model.h"
+
+namespace lyco {
+
+inline constexpr int kModelFormatVersion = 1;
+
+struct StoredModel {
+  Model model;
+  fs::path path;
+  std::string sha256;
+};
+
+/// A safetensors file with f16 weights. Its metadata holds all else, the graphs too, so that a
+/// change of architecture never breaks a stored model.
+std::string encode_model(const Model& model);
+Model decode_model(std::string_view bytes);
+
+/// Loads a bundled model by its name, or any model by its path.
+StoredModel load_model(const std::string& name_or_path);
+
+/// The folder of the running program.
+fs::path program_folder();
+
+}  // namespace lyco

@@ -1,0 +1,32 @@
+#include "lyco/report/page.h"
+
+#include <inja/inja.hpp>
+
+#include "lyco/core/version.h"
+#include "lyco/report/templates.h"
+
+namespace lyco {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Table, title, header, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Headline, value, label)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Key, label, colour)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Picture, caption, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Gallery, title, keys, pictures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page, title, subtitle, headlines, warnings,
+                                                  charts, tables, gallery)
+
+std::string render_page(const std::string& template_name, const Page& page, Json extra) {
+  inja::Environment environment;
+  environment.set_html_autoescape(true);
+  environment.set_trim_blocks(true);
+  environment.set_search_included_templates_in_files(false);
+  environment.set_throw_at_missing_includes(true);
+  environment.set_include_callback(
+      [&](const std::filesystem::path& /*folder*/, const std::string& name) {
+        return environment.parse(kTemplates.at(name));
+      });
+  extra.update({{"page", page}, {"version", kVersion}});
+  return environment.render(kTemplates.at(template_name), extra);
+}
+
+}  // namespace lyco

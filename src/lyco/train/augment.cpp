@@ -1,0 +1,124 @@
+#include "lyco/train/augment.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <opencv2/imgproc.hpp>
+#include <optional>
+
+namespace lyco {
+namespace {
+
+constexpr double kNearFruitShare = 0.7;
+constexpr double kMinScale = 0.55;
+constexpr double kMaxScale = 1.35;
+constexpr double kMaxStretch = 1.1;
+constexpr double kMaxTurn = 25 * std::numbers::pi / 180;
+/// A sliver at the crop's edge that is thinner than this is no fruit to learn from.
+constexpr int kMinVisibleSide = 4;
+
+/// An affine map between images, in the pixel convention of Box.
+using Transform = cv::Matx33d;
+
+Transform shift(cv::Point2d by) { return {1, 0, by.x, 0, 1, by.y, 0, 0, 1}; }
+Transform stretch(double x, double y) { return {x, 0, 0, 0, y, 0, 0, 0, 1}; }
+Transform turn(double angle) {
+  return {std::cos(angle), -std::sin(angle), 0, std::sin(angle), std::cos(angle), 0, 0, 0, 1};
+}
+Transform box_from_grid(const Box& box, cv::Size grid) {
+  return shift({box.x, box.y}) * stretch(box.width / grid.width, box.height / grid.height);
+}
+
+cv::Mat warp(const cv::Mat& source, const Transform& result_from_source, cv::Size size) {
+  // OpenCV puts pixel centres at whole numbers.
+  const Transform centred = shift({-0.5, -0.5}) * result_from_source * shift({0.5, 0.5});
+  cv::Mat result;
+  cv::warpAffine(source, result, centred.get_minor<2, 3>(0, 0), size);
+  return result;
+}
+
+Transform choose_view(const Example& example, int side, Random& random) {
+  const double scale = random.log_uniform(kMinScale, kMaxScale);
+  const double reach = side / scale;
+  const bool near_fruit = !example.targets.empty() && random.chance(kNearFruitShare);
+  const cv::Point2d fruit = near_fruit ? random.pick(example.targets).box.centre() : cv::Point2d();
+  const auto centre_along = [&](double anchor, double length) {
+    const double centre =
+        near_fruit ? anchor + reach * random.uniform(-0.4, 0.4) : random.uniform(0, length);
+    // Black beyond the image's edge teaches little, so only a rim of it may show.
+    const double margin = std::min(0.42 * reach, length / 2);
+    return std::clamp(centre, margin, length - margin);
+  };
+  const cv::Point2d centre{centre_along(fruit.x, example.image.cols),
+                           centre_along(fruit.y, example.image.rows)};
+  const double aspect = random.log_uniform(1 / kMaxStretch, kMaxStretch);
+  const double mirror = random.chance(0.5) ? -1 : 1;
+  double angle = random.chance(0.3) ? 0 : random.uniform(-kMaxTurn, kMaxTurn);
+  // Cameras are mounted on their sides too.
+  if (random.chance(0.15)) angle += (1 + random.index(3)) * std::numbers::pi / 2;
+  return shift({side / 2.0, side / 2.0}) * turn(angle) *
+         stretch(mirror * scale * aspect, scale / aspect) * shift(-centre);
+}
+
+/// Exposure, gamma, white balance and saturation, but no change of hue that would falsify ripeness.
+void relight(cv::Mat& image, Random& random) {
+  const double gamma = random.log_uniform(0.7, 1.4);
+  const double exposure = random.log_uniform(0.65, 1.3);
+  cv::Mat table(1, 256, CV_8UC3);
+  for (int channel = 0; channel < 3; ++channel) {
+    const double gain = 255 * exposure * random.log_uniform(0.94, 1.06);
+    for (int level = 0; level < table.cols; ++level) {
+      table.at<cv::Vec3b>(level)[channel] =
+          cv::saturate_cast<uchar>(gain * std::pow(level / 255.0, gamma));
+    }
+  }
+  cv::LUT(image, table, image);
+  const double saturation = random.log_uniform(0.7, 1.3);
+  cv::transform(image, image,
+                cv::Matx33d::eye() * saturation + cv::Matx33d::all((1 - saturation) / 3));
+}
+
+std::optional<Target> crop_target(Target target, const Transform& crop_from_image, int side) {
+  const cv::Vec3d centre =
+      crop_from_image * cv::Vec3d(target.box.centre().x, target.box.centre().y, 1);
+  const int radius =
+      cvCeil(kMaxScale * kMaxStretch * std::hypot(target.box.width, target.box.height) / 2) + 2;
+  const cv::Rect reach =
+      cv::Rect(cvRound(centre[0]) - radius, cvRound(centre[1]) - radius, 2 * radius, 2 * radius) &
+      cv::Rect(0, 0, side, side);
+  if (reach.empty()) return std::nullopt;
+
+  const cv::Mat coverage =
+      warp(target.coverage,
+           shift(-reach.tl()) * crop_from_image * box_from_grid(target.box, target.coverage.size()),
+           reach.size());
+  const cv::Rect visible = cv::boundingRect(coverage > 127);
+  if (std::min(visible.width, visible.height) < kMinVisibleSide) return std::nullopt;
+  target.coverage = coverage(visible);
+  target.box = Box::of(visible + reach.tl());
+  return target;
+}
+
+}  // namespace
+
+Example random_crop(const Example& example, int side, Random& random) {
+  const Transform crop_from_image = choose_view(example, side, random);
+  Example crop{.image = warp(example.image, crop_from_image, {side, side})};
+  relight(crop.image, random);
+  for (const Target& target : example.targets) {
+    if (auto visible = crop_target(target, crop_from_image, side))
+      crop.targets.push_back(std::move(*visible));
+  }
+  return crop;
+}
+
+cv::Mat coverage_in_window(const Target& target, const Box& window, int cells) {
+  const cv::Size grid(cells, cells);
+  cv::Mat coverage;
+  warp(target.coverage,
+       box_from_grid(window, grid).inv() * box_from_grid(target.box, target.coverage.size()), grid)
+      .convertTo(coverage, CV_32F, 1.0 / 255);
+  return coverage;
+}
+
+}  // namespace lyco

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "lyco/formats/files.h"
+#include "lyco/formats/safetensors.h"
+#include "lyco/train/history.h"
+
+namespace lyco {
+
+inline constexpr int kCheckpointFormatVersion = 1;
+
+struct Checkpoint {
+  std::string fingerprint;  ///< Of the labels, images, starting model and settings.
+  History history;
+  Tensors tensors;
+};
+
+void save_checkpoint(const fs::path& path, Checkpoint checkpoint);
+Checkpoint load_checkpoint(const fs::path& path);
+
+}  // namespace lyco

@@ -1,0 +1,65 @@
+#include "lyco/train/dataset.h"
+
+#include <tbb/parallel_for.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "lyco/detect/detector.h"
+#include "lyco/formats/image.h"
+#include "lyco/labels/pixels.h"
+
+namespace lyco {
+namespace {
+
+constexpr std::int64_t kCachedPixels = 700'000'000;
+
+std::vector<Target> scale_targets(const LabelledImage& image, cv::Size scaled) {
+  const double along_x = static_cast<double>(scaled.width) / image.size.width;
+  const double along_y = static_cast<double>(scaled.height) / image.size.height;
+  std::vector<Target> targets;
+  for (const Instance& instance : image.instances) {
+    const Mask mask = instance.mask ? *instance.mask : fill_ellipse(instance.box, image.size);
+    if (mask.empty()) continue;
+    Target& target =
+        targets.emplace_back(Target{.box = Box::of(mask.bounds()).scaled(along_x, along_y),
+                                    .class_index = instance.class_index,
+                                    .outlined = instance.mask.has_value(),
+                                    .crowd = instance.crowd});
+    cv::resize(mask.patch(), target.coverage,
+               scale_size(mask.bounds().size(), std::min(along_x, 1.0)), 0, 0, cv::INTER_AREA);
+  }
+  return targets;
+}
+
+}  // namespace
+
+Dataset::Dataset(const std::vector<Labels>& sets, int network_long_side) {
+  std::size_t cached = 0;
+  std::int64_t pixels = 0;
+  for (const Labels& labels : sets) {
+    for (const LabelledImage& image : labels.images) {
+      entries_.push_back({&labels, &image, network_size(image.size, network_long_side)});
+      pixels += entries_.back().scaled.area();
+      if (pixels <= kCachedPixels) ++cached;
+    }
+  }
+  tbb::parallel_for(std::size_t{0}, entries_.size(), [&](std::size_t i) {
+    Entry& entry = entries_[i];
+    const cv::Mat image = load(entry);
+    entry.example = {i < cached ? image : cv::Mat(), scale_targets(*entry.image, entry.scaled)};
+  });
+}
+
+Example Dataset::example(std::size_t index) const {
+  Example example = entries_[index].example;
+  if (example.image.empty()) example.image = load(entries_[index]);
+  return example;
+}
+
+cv::Mat Dataset::load(const Entry& entry) {
+  cv::Mat scaled;
+  resize_image(load_image(*entry.labels, *entry.image), scaled, entry.scaled);
+  return scaled;
+}
+
+}  // namespace lyco

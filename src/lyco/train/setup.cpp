@@ -1,0 +1,124 @@
+#include "lyco/train/setup.h"
+
+#include <fmt/ranges.h>
+#include <fmt/std.h>
+
+#include "lyco/core/error.h"
+#include "lyco/core/text.h"
+#include "lyco/formats/encoding.h"
+#include "lyco/formats/rle.h"
+#include "lyco/labels/pixels.h"
+#include "lyco/labels/split.h"
+#include "lyco/measure/ripeness.h"
+#include "lyco/net/fast.h"
+#include "lyco/net/model_file.h"
+
+namespace lyco {
+namespace {
+
+void set_aside_validation(Setup& setup, std::uint64_t seed, Progress& progress) {
+  Labels& first = setup.train.front();
+  if (first.images.size() < 2) {
+    throw Error("{}: has too few images to set some aside; add more, or give --val",
+                first.source.string());
+  }
+  // Neighbouring photos show the same plants, so larger sets give up runs of them.
+  const int neighbours = std::clamp(static_cast<int>(first.images.size()) / 30, 1, 5);
+  Split split = split_labels(first, {.val_share = 0.15, .neighbours = neighbours, .seed = seed});
+  progress.note(fmt::format("Setting aside {} of {} for validation; --val names your own.",
+                            split.val.images.size(), counted(first.images.size(), "image")));
+  first = std::move(split.train);
+  setup.val = std::move(split.val);
+}
+
+std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Progress& progress) {
+  for (const fs::path& source : options.train) {
+    const Labels& labels = setup.train.emplace_back(read_labels(source, options.read, progress));
+    if (labels.images.empty()) throw Error("{}: lists no images", source.string());
+  }
+  if (options.val.empty()) {
+    set_aside_validation(setup, options.seed, progress);
+  } else {
+    setup.val = read_labels(options.val, options.read, progress);
+  }
+  std::vector<Labels*> sets;
+  for (Labels& labels : setup.train) sets.push_back(&labels);
+  sets.push_back(&setup.val);
+  apply_class_options(sets, options.classes);
+  return share_classes(sets);
+}
+
+void require_fruit(const Setup& setup) {
+  if (std::ranges::all_of(setup.train, [](const Labels& set) { return set.fruit_count() == 0; })) {
+    throw Error(
+        "{}: has no fruit to learn from. If they are all marked as crowds, add --crowd-as-fruit",
+        setup.train.front().source.string());
+  }
+  if (!setup.fine_tuning && std::ranges::none_of(setup.train, &Labels::has_masks)) {
+    throw Error(
+        "{}: has boxes but no outlines, so a new model could not learn masks; leave out "
+        "--arch to fine-tune one that has",
+        setup.train.front().source.string());
+  }
+}
+
+std::vector<FruitClass> mark_ripe(const std::vector<std::string>& names,
+                                  const std::vector<std::string>& ripe,
+                                  const std::vector<FruitClass>& known) {
+  for (const std::string& name : ripe) {
+    if (std::ranges::count(names, name) == 0) {
+      throw Error("--ripe-classes names \"{}\", but the classes are: {}", name,
+                  fmt::join(names, ", "));
+    }
+  }
+  std::vector<FruitClass> classes;
+  for (const std::string& name : names) {
+    const bool by_default =
+        names_ripe_fruit(name) || std::ranges::count(known, FruitClass{name, true}) > 0;
+    classes.push_back({name, ripe.empty() ? by_default : std::ranges::count(ripe, name) > 0});
+  }
+  return classes;
+}
+
+std::string fingerprint_of(const Labels& labels) {
+  std::string text;
+  for (const LabelledImage& image : labels.images) {
+    text += sha256_hex(image_bytes(labels, image));
+    for (const Instance& instance : image.instances) {
+      const Box& box = instance.box;
+      text +=
+          fmt::format("{} {} {} {} {} {} {};", instance.class_index, instance.crowd, box.x, box.y,
+                      box.width, box.height, instance.mask ? encode_rle(*instance.mask) : "");
+    }
+  }
+  return sha256_hex(text);
+}
+
+}  // namespace
+
+Setup set_up(const TrainOptions& options, Progress& progress) {
+  Setup setup{.origin = "random weights",
+              .fine_tuning = options.architecture.empty() || !options.init.empty()};
+  const std::vector<std::string> names = read_sets(options, setup, progress);
+  require_fruit(setup);
+
+  if (setup.fine_tuning) {
+    StoredModel stored = load_model(options.init.empty() ? "fast" : options.init);
+    setup.origin = options.init.empty() ? "the bundled fast model" : options.init;
+    setup.start = std::move(stored.model);
+    replace_classes(setup.start, mark_ripe(names, options.ripe_classes, setup.start.classes));
+  } else {
+    setup.start = make_fast_model(mark_ripe(names, options.ripe_classes, {}), options.seed);
+  }
+  setup.start.size = options.size.value_or(setup.start.size);
+  node_strides(setup.start.image_graph);  // Refuses more classes than a layer can hold.
+
+  std::string text = fmt::format("{} {} {} {}", options.seed, options.minutes, options.iterations,
+                                 sha256_hex(encode_model(setup.start)));
+  for (const Labels& labels : setup.train) text += fingerprint_of(labels);
+  setup.fingerprint = sha256_hex(text + fingerprint_of(setup.val));
+  if (!options.licence.empty()) setup.start.licence = options.licence;
+  return setup;
+}
+
+}  // namespace lyco

@@ -1,0 +1,116 @@
+#include "lyco/train/torch_network.h"
+
+namespace lyco {
+namespace {
+
+constexpr double kNormMomentum = 0.05;
+
+at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Tensor& input,
+                    NormMode mode) {
+  using namespace weight_name;
+  const auto weight = [&](const char* ending) { return weights.at(node.name + ending); };
+  const auto type = input.scalar_type();
+  at::Tensor value =
+      at::conv2d(input, weight(kKernel).to(type), node.norm ? at::Tensor() : weight(kBias).to(type),
+                 node.stride, node.kernel / 2);
+  if (!node.norm) return value;
+  const auto statistic = [&](const char* ending) {
+    return mode == NormMode::kBatch ? at::Tensor() : weight(ending);
+  };
+  return at::batch_norm(value, weight(kNormScale), weight(kNormShift), statistic(kNormMean),
+                        statistic(kNormVariance), mode != NormMode::kRunning, kNormMomentum,
+                        kNormEpsilon, /*cudnn_enabled=*/true);
+}
+
+}  // namespace
+
+TorchWeights to_torch(const Tensors& tensors) {
+  TorchWeights weights;
+  for (const auto& [name, tensor] : tensors) {
+    const auto layout =
+        tensor.shape.size() == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
+    weights[name] = at::tensor(tensor.values).view(tensor.shape).clone(layout);
+  }
+  return weights;
+}
+
+Tensors from_torch(const TorchWeights& weights) {
+  Tensors tensors;
+  for (const auto& [name, weight] : weights) {
+    const at::Tensor plain = weight.detach().contiguous();
+    const std::span values(plain.const_data_ptr<float>(), plain.numel());
+    tensors[name] = {plain.sizes().vec(), {values.begin(), values.end()}};
+  }
+  return tensors;
+}
+
+bool is_learnt(const std::string& weight) {
+  return !weight.ends_with(weight_name::kNormMean) && !weight.ends_with(weight_name::kNormVariance);
+}
+
+at::Tensor stack_images(const std::vector<cv::Mat>& images) {
+  const cv::Mat& first = images.front();
+  const at::Tensor stack =
+      at::empty({std::ssize(images), first.rows, first.cols, first.channels()});
+  for (std::int64_t i = 0; const cv::Mat& image : images) {
+    cv::Mat place(first.size(), CV_32FC(first.channels()), stack[i++].data_ptr());
+    image.convertTo(place, CV_32F);
+  }
+  return stack.permute({0, 3, 1, 2});
+}
+
+cv::Mat copy_to_mat(const at::Tensor& maps, std::int64_t index) {
+  const at::Tensor map = maps.detach()[index].permute({1, 2, 0}).contiguous();
+  const auto side = [&](int axis) { return static_cast<int>(map.size(axis)); };
+  return cv::Mat(side(0), side(1), CV_32FC(side(2)), map.data_ptr()).clone();
+}
+
+std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
+                                const at::Tensor& input, const ForwardOptions& options) {
+  std::vector<at::Tensor> values;
+  for (const Node& node : graph.nodes) {
+    at::Tensor value;
+    if (node.op == Op::kConv) {
+      value = convolve(node, weights, values[node.input], options.norm);
+      if (node.residual != kNoNode) value.add_(values[node.residual]);
+      if (node.relu) value.relu_();
+    } else if (node.op == Op::kUpsample) {
+      const at::Tensor& source = values[node.input];
+      value = at::upsample_nearest2d(source, {2 * source.size(2), 2 * source.size(3)});
+    } else {
+      value = (node.op == Op::kPixels ? input / 255 : input)
+                  .to(options.bf16 ? at::kBFloat16 : at::kFloat)
+                  .contiguous(at::MemoryFormat::ChannelsLast);
+    }
+    if (options.observe) options.observe(node, value);
+    values.push_back(value);
+  }
+  std::vector<at::Tensor> outputs;
+  for (const int output : graph.outputs) outputs.push_back(values[output].to(at::kFloat));
+  return outputs;
+}
+
+at::Tensor cut_windows(const at::Tensor& features, const std::vector<Box>& windows, int cells) {
+  // grid_sampler takes points from -1 to 1 across the map; the windows' grids go one below another.
+  const double half_width = static_cast<double>(features.size(3)) / 2;
+  const double half_height = static_cast<double>(features.size(2)) / 2;
+  std::vector<float> points;
+  for (const Box& window : windows) {
+    for (int y = 0; y < cells; ++y) {
+      for (int x = 0; x < cells; ++x) {
+        points.push_back(
+            static_cast<float>((window.x + (x + 0.5) * window.width / cells) / half_width - 1));
+        points.push_back(
+            static_cast<float>((window.y + (y + 0.5) * window.height / cells) / half_height - 1));
+      }
+    }
+  }
+  constexpr int kBilinear = 0;
+  constexpr int kHoldBorder = 1;
+  return at::grid_sampler(features, at::tensor(points).view({1, -1, cells, 2}), kBilinear,
+                          kHoldBorder, /*align_corners=*/false)
+      .view({features.size(1), -1, cells, cells})
+      .transpose(0, 1);
+}
+
+}  // namespace lyco

@@ -1,0 +1,188 @@
+#include "lyco/train/train.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "lyco/core/error.h"
+#include "lyco/core/stopwatch.h"
+#include "lyco/core/text.h"
+#include "lyco/engine/precision.h"
+#include "lyco/formats/output_folder.h"
+#include "lyco/net/model_file.h"
+#include "lyco/train/checkpoint.h"
+#include "lyco/train/history_json.h"
+#include "lyco/train/learner.h"
+#include "lyco/train/setup.h"
+#include "lyco/train/training_page.h"
+#include "lyco/train/validation.h"
+
+namespace lyco {
+namespace {
+
+constexpr const char* kModelName = "model.safetensors";
+constexpr const char* kCheckpointName = "checkpoint.safetensors";
+constexpr double kCheckpointSeconds = 60;
+
+/// The length of a run, in steps or else in time.
+struct Budget {
+  std::optional<int> steps;
+  double seconds = 0;
+
+  double share_done(const History& history) const {
+    return steps ? 1.0 * history.step / *steps : history.seconds / seconds;
+  }
+};
+
+class TrainingRun {
+ public:
+  TrainingRun(const TrainOptions& options, const Setup& setup, Progress& progress)
+      : setup_(&setup),
+        progress_(&progress),
+        checkpoint_(options.out / kCheckpointName),
+        budget_{options.iterations,
+                60 * options.minutes.value_or(setup.fine_tuning ? kFineTuningMinutes
+                                                                : kFromScratchMinutes)},
+        data_(setup.train, setup.start.size),
+        learner_options_{options.seed, setup.fine_tuning, has_native_bf16()},
+        learner_(setup.start, data_, learner_options_) {}
+
+  void resume(bool overwrite) {
+    if (!fs::exists(checkpoint_)) return;
+    try {
+      Checkpoint saved = load_checkpoint(checkpoint_);
+      if (saved.fingerprint != setup_->fingerprint) {
+        throw Error(
+            "{}: is an unfinished run with other labels, images or settings; repeat its "
+            "command, choose another --out, or add --overwrite",
+            checkpoint_.string());
+      }
+      within(checkpoint_.string(), [&] { learner_.restore(saved.tensors); });
+      history_ = std::move(saved.history);
+      progress_->note(fmt::format("Resuming after step {}.", history_.step));
+    } catch (const Error&) {
+      if (!overwrite) throw;
+    }
+  }
+
+  void announce() const {
+    progress_->note(fmt::format(
+        "Training on {} from {}, in {}. Expected duration: {}.", counted(data_.size(), "image"),
+        setup_->origin, learner_options_.bf16 ? "bf16" : "f32", format_duration(seconds_left())));
+  }
+
+  void learn() {
+    if (history_.step == 0 && setup_->fine_tuning) record_validation(setup_->start);
+    Stopwatch since_saved;
+    while (share_done() < 1) {
+      const int tenth = cvFloor(10 * share_done());
+      take_step();
+      const bool new_tenth = cvFloor(10 * share_done()) > tenth && share_done() < 1;
+      // Validation may take up to a tenth of the time.
+      if (new_tenth && since_validated_.seconds() > 10 * validation_seconds_) {
+        record_validation(learner_.model());
+      }
+      if (new_tenth || since_saved.seconds() > kCheckpointSeconds) {
+        save_checkpoint(checkpoint_, {setup_->fingerprint, history_, learner_.save()});
+        since_saved = {};
+      }
+    }
+  }
+
+  /// The model as its file will hold it, with the best score cut for that.
+  Model finish() {
+    Model model = decode_model(encode_model(learner_.model()));
+    model.min_score = record_validation(model).min_score;
+    return model;
+  }
+
+  const History& history() const { return history_; }
+
+ private:
+  double share_done() const { return budget_.share_done(history_); }
+
+  double seconds_left() const {
+    if (!budget_.steps) return budget_.seconds - history_.seconds;
+    const int steps_left = *budget_.steps - history_.step;
+    if (history_.step > 0) return steps_left * history_.seconds / history_.step;
+    // The first step is slow, as kernels are compiled; time the second of a learner of its own.
+    Learner trial(setup_->start, data_, learner_options_);
+    trial.step(1, 0);
+    const Stopwatch one_step;
+    trial.step(2, 0);
+    return steps_left * one_step.seconds();
+  }
+
+  void take_step() {
+    const Stopwatch watch;
+    try {
+      history_.add(learner_.step(history_.step + 1, share_done()));
+    } catch (const Error& error) {
+      throw Error("{}; {}", error.what(),
+                  fs::exists(checkpoint_)
+                      ? "the last good checkpoint is kept in " + checkpoint_.string()
+                      : "check the labels and the starting model");
+    }
+    history_.seconds += watch.seconds();
+    const LossValues& losses = history_.losses.back().mean;
+    std::string status =
+        fmt::format("step {}, {:.1f}/s, loss {:.3f}", history_.step,
+                    history_.step / history_.seconds, std::reduce(losses.begin(), losses.end()));
+    if (!history_.validations.empty())
+      status += ", AP " + format_figure(history_.validations.back().figures.ap);
+    progress_->advance(std::min(share_done(), 1.0), status);
+  }
+
+  Figures record_validation(const Model& model) {
+    const Stopwatch watch;
+    history_.validations.push_back({history_.step, validate(model, setup_->val)});
+    validation_seconds_ = watch.seconds();
+    since_validated_ = {};
+    return history_.validations.back().figures;
+  }
+
+  const Setup* setup_;
+  Progress* progress_;
+  fs::path checkpoint_;
+  Budget budget_;
+  Dataset data_;
+  LearnerOptions learner_options_;
+  Learner learner_;
+  History history_;
+  Stopwatch since_validated_;
+  double validation_seconds_ = 3;
+};
+
+}  // namespace
+
+TrainResult train(const TrainOptions& options, Progress& progress) {
+  if (!options.overwrite && fs::exists(options.out / kModelName)) {
+    throw Error("{}: already holds a trained model; choose another --out, or add --overwrite",
+                options.out.string());
+  }
+  const Setup setup = set_up(options, progress);
+  OutputFolder folder(options.out, "train", {kModelName, kReportName});
+  TrainingRun run(options, setup, progress);
+  run.resume(options.overwrite);
+  run.announce();
+  run.learn();
+  const Model model = run.finish();
+
+  const History& history = run.history();
+  write_file(folder.staged(kModelName), encode_model(model));
+  write_file(folder.staged(kReportName), training_page(setup, history));
+  folder.publish({{"settings",
+                   {{"start", setup.origin},
+                    {"seed", options.seed},
+                    {"size", model.size},
+                    {"train", options.train},
+                    {"val", options.val}}},
+                  {"history", history}});
+  fs::remove(options.out / kCheckpointName);
+  return {.model = options.out / kModelName,
+          .report = options.out / kReportName,
+          .before =
+              setup.fine_tuning ? std::optional(history.validations.front().figures) : std::nullopt,
+          .after = history.validations.back().figures};
+}
+
+}  // namespace lyco

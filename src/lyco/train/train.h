@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lyco/train/history.h"
+#include "lyco/train/options.h"
+
+namespace lyco {
+
+struct TrainResult {
+  fs::path model;
+  fs::path report;
+  std::optional<Figures> before;  ///< Of the model that was fine-tuned.
+  Figures after;
+};
+
+/// Trains a model into `options.out`, resuming the same run if it was left unfinished there.
+TrainResult train(const TrainOptions& options, Progress& progress);
+
+}  // namespace lyco

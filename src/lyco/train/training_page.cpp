@@ -1,0 +1,74 @@
+#include "lyco/train/training_page.h"
+
+#include <fmt/format.h>
+
+#include "lyco/core/text.h"
+#include "lyco/report/page.h"
+
+namespace lyco {
+namespace {
+
+struct Column {
+  const char* name;
+  std::optional<double> Figures::* figure;
+};
+
+constexpr auto kColumns = std::to_array<Column>({{"AP", &Figures::ap},
+                                                 {"AP50", &Figures::ap50},
+                                                 {"AP by class", &Figures::class_ap},
+                                                 {"near-fruit F1", &Figures::near_f1},
+                                                 {"F1", &Figures::f1}});
+
+Chart loss_chart(const History& history) {
+  Chart chart{.title = "Training losses", .x_label = "step", .y_label = "loss"};
+  for (std::size_t i = 0; i < kLossNames.size(); ++i) {
+    Series& series = chart.series.emplace_back(Series{.name = std::string(kLossNames.at(i))});
+    for (const History::Losses& point : history.losses)
+      series.points.emplace_back(point.step, point.mean.at(i));
+  }
+  return chart;
+}
+
+Chart validation_chart(const History& history) {
+  Chart chart{.title = "Validation", .x_label = "step", .y_max = 1};
+  for (const auto& [name, figure] : kColumns) {
+    Series& series = chart.series.emplace_back(Series{.name = name, .dots = true});
+    for (const auto& [step, figures] : history.validations) {
+      if (const auto value = figures.*figure) series.points.emplace_back(step, *value);
+    }
+  }
+  return chart;
+}
+
+Table validation_table(const History& history) {
+  Table table{.title = "Validation, step by step", .header = {"step"}};
+  for (const Column& column : kColumns) table.header.emplace_back(column.name);
+  table.header.emplace_back("at score");
+  for (const auto& [step, figures] : history.validations) {
+    auto& row = table.rows.emplace_back(1, std::to_string(step));
+    for (const Column& column : kColumns) row.push_back(format_figure(figures.*column.figure));
+    row.push_back(format_figure(figures.min_score, 2));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string training_page(const Setup& setup, const History& history) {
+  const Figures& last = history.validations.back().figures;
+  return render_page(
+      "page.html",
+      {.title = "Training",
+       .subtitle = fmt::format(
+           "{} in {}, from {}. Figures are by {} on {}, on which the score cut was chosen too.",
+           counted(history.step, "step"), format_duration(history.seconds), setup.origin,
+           setup.val.has_masks() ? "masks" : "boxes",
+           counted(setup.val.images.size(), "validation image")),
+       .headlines = {{format_figure(last.ap), "AP, as one class"},
+                     {format_figure(last.near_f1), "near-fruit F1"},
+                     {format_figure(last.min_score, 2), "default score"}},
+       .charts = {loss_chart(history), validation_chart(history)},
+       .tables = {validation_table(history)}});
+}
+
+}  // namespace lyco

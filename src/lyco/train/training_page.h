@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "lyco/train/history.h"
+#include "lyco/train/setup.h"
+
+namespace lyco {
+
+/// The HTML report of a finished run: its figures, and curves of the losses and of validation.
+std::string training_page(const Setup& setup, const History& history);
+
+}  // namespace lyco

@@ -1,0 +1,72 @@
+#include "lyco/train/validation.h"
+
+#include <tbb/parallel_for.h>
+
+#include "lyco/detect/detector.h"
+#include "lyco/eval/coco_scores.h"
+#include "lyco/eval/tally.h"
+#include "lyco/labels/classes.h"
+#include "lyco/labels/pixels.h"
+
+namespace lyco {
+namespace {
+
+/// Score cuts are tried in hundredths.
+constexpr int kCuts = 100;
+
+Labels predict(const Model& model, const Labels& truth) {
+  const Detector detector(model, {.min_score = kApScore});
+  Labels found{.classes = truth.classes};
+  found.images.resize(truth.images.size());
+  tbb::parallel_for(std::size_t{0}, truth.images.size(), [&](std::size_t i) {
+    for (const Fruit& fruit : detector.detect(load_image(truth, truth.images[i]))) {
+      found.images[i].instances.push_back(Instance::of(fruit));
+    }
+  });
+  return found;
+}
+
+void choose_cut(const Labels& truth, std::vector<Matcher>& matchers, Figures& figures) {
+  std::array<Tally, kCuts> all;
+  std::array<Tally, kCuts> near;
+  for (std::size_t i = 0; i < matchers.size(); ++i) {
+    for (int cut = 0; cut < kCuts; ++cut) {
+      const double min_score = 1.0 * cut / kCuts;
+      all.at(cut) += Tally::of(matchers[i].match({.by_class = false, .min_score = min_score}));
+      near.at(cut) +=
+          Tally::of(matchers[i].match(near_fruit_rule(truth.images[i].size, min_score)));
+    }
+  }
+  // A cut is judged with its neighbours, since the peak of a small set is mostly chance.
+  int best = kCuts / 2;
+  double best_merit = 0;
+  for (int cut = 10; cut <= 90; ++cut) {
+    double merit = 0;
+    for (int other = cut - 4; other <= cut + 4; ++other) {
+      merit += all.at(other).f1().value_or(0) + near.at(other).f1().value_or(0);
+    }
+    if (merit > best_merit) std::tie(best, best_merit) = std::pair(cut, merit);
+  }
+  figures.min_score = 1.0 * best / kCuts;
+  figures.f1 = all.at(best).f1();
+  figures.near_f1 = near.at(best).f1();
+}
+
+}  // namespace
+
+Figures validate(const Model& model, const Labels& truth) {
+  Labels merged_truth = truth;
+  Labels found = predict(model, truth);
+  std::vector<Matcher> matchers = make_matchers(merged_truth, found, Geometry::kMask);
+  Figures figures{.class_ap = score_coco(merged_truth, found, matchers).ap()};
+  choose_cut(truth, matchers, figures);
+
+  apply_scheme(merged_truth, ClassScheme::kOne);
+  apply_scheme(found, ClassScheme::kOne);
+  const CocoScores as_one = score_coco(merged_truth, found, matchers);
+  figures.ap = as_one.ap();
+  figures.ap50 = as_one.ap50();
+  return figures;
+}
+
+}  // namespace lyco
