@@ -16,10 +16,17 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 add_link_options(LINKER:--as-needed)
 
+option(LYCO_FUZZ "Build lyco-fuzz, with clang's address and undefined-behaviour sanitizers" OFF)
+if(LYCO_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 enable_testing()
 add_subdirectory(src/lyco)
+add_subdirectory(fuzz)
 
 # The programs look for the bundled models in ../share/lyco/models, built or installed.
 file(GLOB models CONFIGURE_DEPENDS models/*)

@@ -49,7 +49,7 @@ fuzz: build/env/.ready build/tools/.ready
 
 benchmark: all build/peers/.ready
 	for name in agreement accuracy detection_speed evaluation_speed; do \
-		build/peers/bin/python benchmarks/$$name.py --data "$(DATA)" || exit; done
+		PATH="$(TOOLS)/bin:$$PATH" build/peers/bin/python benchmarks/$$name.py --data "$(DATA)" || exit; done
 
 build/env/.ready: environment.yml
 	tools/create-environment $< build/env

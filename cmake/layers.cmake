@@ -1,3 +1,5 @@
+include(GoogleTest)
+
 # A layer is a static library made of its folder's sources, less tests and `main` files.
 function(lyco_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -17,4 +19,12 @@ function(lyco_embed_templates folder pattern header)
     string(APPEND templates "    {\"${name}\", R\"template(${text})template\"},\n")
   endforeach()
   configure_file(${pattern} ${PROJECT_BINARY_DIR}/generated/${header} @ONLY)
+endfunction()
+
+function(lyco_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE lyco_testing)
+  target_compile_options(${name} PRIVATE -O0)  # Optimising tests takes longer than it saves.
+  add_dependencies(${name} lyco lyco-train)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()

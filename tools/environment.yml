@@ -10,3 +10,4 @@ dependencies:
   - pip
   - mypy
   - ruff
+  - time

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdint>
 #include <functional>
@@ -49,8 +51,8 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
     target = std::ranges::find(choices, word, &std::pair<std::string, Value>::first)->second;
   };
   return command.add_option_function<std::string>(name, assign, help)
-      ->check(CLI::IsMember(words))
-      ->type_name("")
+      ->check(CLI::IsMember(words).description(""))
+      ->type_name(fmt::to_string(fmt::join(words, "|")))
       ->default_str(current);
 }
 

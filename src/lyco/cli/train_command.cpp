@@ -28,8 +28,8 @@ void add_train_command(Program& program,
       ->type_name("DIR");
   command
       .add_option("--arch", options->architecture, "Start this architecture from random weights")
-      ->check(CLI::IsMember({"fast"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"fast"}).description(""))
+      ->type_name("fast");
   command
       .add_option("--init", options->init, "Start from this model; with neither option, from fast")
       ->type_name("NAME|FILE");
@@ -61,7 +61,9 @@ void add_train_command(Program& program,
   command.add_option("--seed", options->seed, "Of the weights and the crops")
       ->capture_default_str()
       ->type_name("N");
-  command.add_option("--device", "Where to train")->check(CLI::IsMember({"cpu"}));
+  command.add_option("--device", "Where to train")
+      ->check(CLI::IsMember({"cpu"}).description(""))
+      ->type_name("cpu");
   command
       .add_option("--licence", options->licence,
                   "Stored in the model; default: the starting model's")

@@ -1,6 +1,7 @@
 #include "lyco/eval/matching.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace lyco {
@@ -20,14 +21,33 @@ double coco_overlap(const Instance& truth, const Instance& found, Geometry geome
   return coco_overlap(truth.box, found.box, truth.crowd);
 }
 
+/// The left and right edges of its box and its mask together: a file may state any box.
+std::pair<double, double> columns_of(const Instance& instance) {
+  const Box& box = instance.box;
+  const Box other =
+      instance.mask && !instance.mask->empty() ? Box::of(instance.mask->bounds()) : box;
+  return {std::min(box.x, other.x), std::max(box.right(), other.right())};
+}
+
 }  // namespace
 
 Matcher::Matcher(const LabelledImage& truth, const LabelledImage& found, Geometry geometry)
     : truth_(&truth.instances), found_(&found.instances) {
+  // Truth is sorted from left to right, so that a detection need only look at a strip of it.
+  std::vector<std::pair<double, int>> by_left;
+  double widest = 0;
+  for (int t = 0; t < std::ssize(*truth_); ++t) {
+    const auto [left, right] = columns_of((*truth_)[t]);
+    by_left.emplace_back(left, t);
+    widest = std::max(widest, right - left);
+  }
+  std::ranges::sort(by_left);
   for (int f = 0; f < std::ssize(*found_); ++f) {
-    for (int t = 0; t < std::ssize(*truth_); ++t) {
-      const double overlap = coco_overlap((*truth_)[t], (*found_)[f], geometry);
-      if (overlap > 0) overlaps_.push_back({f, t, overlap});
+    const auto [left, right] = columns_of((*found_)[f]);
+    auto near = std::ranges::lower_bound(by_left, std::pair(left - widest - 1, 0));
+    for (; near != by_left.end() && near->first < right; ++near) {
+      const double overlap = coco_overlap((*truth_)[near->second], (*found_)[f], geometry);
+      if (overlap > 0) overlaps_.push_back({f, near->second, overlap});
     }
   }
 }
@@ -44,7 +64,7 @@ const Matching& Matcher::match(const MatchRule& rule) {
 
   // Ordinary truth wins over ignored truth; then the higher overlap; then the later one.
   const auto rank = [&](const Overlap& o) {
-    return std::pair(truth[o.truth] != Outcome::kIgnored, o.iou);
+    return std::tuple(truth[o.truth] != Outcome::kIgnored, o.iou, o.truth);
   };
   auto overlap = overlaps_.begin();
   for (int f = 0; f < std::ssize(found) && score_of((*found_)[f]) >= rule.min_score; ++f) {
@@ -53,7 +73,7 @@ const Matching& Matcher::match(const MatchRule& rule) {
     for (; overlap != overlaps_.end() && overlap->found == f; ++overlap) {
       if (overlap->iou < rule.min_iou || taken_[overlap->truth]) continue;
       if (rule.by_class && (*truth_)[overlap->truth].class_index != detection.class_index) continue;
-      if (best == nullptr || rank(*overlap) >= rank(*best)) best = &*overlap;
+      if (best == nullptr || rank(*overlap) > rank(*best)) best = &*overlap;
     }
     if (best == nullptr) {
       if (rule.in_scope(detection)) found[f] = Outcome::kUnpaired;

@@ -50,7 +50,7 @@ class Matcher {
 
   const std::vector<Instance>* truth_ = nullptr;
   const std::vector<Instance>* found_ = nullptr;
-  std::vector<Overlap> overlaps_;  ///< Sorted by detection, then by truth.
+  std::vector<Overlap> overlaps_;  ///< Sorted by detection.
   std::vector<bool> taken_;
   Matching matching_;
 };

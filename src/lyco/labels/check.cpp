@@ -69,9 +69,9 @@ std::vector<Finding> check_labels(const Labels& labels) {
   const bool has_images = std::ranges::any_of(
       labels.images, [&](const LabelledImage& image) { return has_pixels(labels, image); });
   if (!has_images) {
-    findings.push_back(
-        {.message = labels.source.string() + ": none of its images was found, so they were not "
-                                             "checked; --images DIR says where they are"});
+    findings.push_back({.message = labels.source.string() +
+                                   ": none of its images was found, so they were not "
+                                   "checked; --images DIR says where they are"});
   }
 
   std::vector<std::vector<Finding>> by_image(labels.images.size());

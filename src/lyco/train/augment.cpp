@@ -10,11 +10,13 @@ namespace lyco {
 namespace {
 
 constexpr double kNearFruitShare = 0.7;
+constexpr double kPasteShare = 0.35;
+constexpr double kGreyShare = 0.04;
 constexpr double kMinScale = 0.55;
 constexpr double kMaxScale = 1.35;
 constexpr double kMaxStretch = 1.1;
 constexpr double kMaxTurn = 25 * std::numbers::pi / 180;
-/// A sliver at the crop's edge that is thinner than this is no fruit to learn from.
+/// A sliver that is thinner than this is no fruit to learn from.
 constexpr int kMinVisibleSide = 4;
 
 /// An affine map between images, in the pixel convention of Box.
@@ -78,6 +80,20 @@ void relight(cv::Mat& image, Random& random) {
                 cv::Matx33d::eye() * saturation + cv::Matx33d::all((1 - saturation) / 3));
 }
 
+/// In a crop, a target's box lies on whole pixels, and its coverage has those pixels.
+cv::Rect pixels_of(const Target& target) {
+  return {cv::Point(cvRound(target.box.x), cvRound(target.box.y)), target.coverage.size()};
+}
+
+/// Shrinks a crop's target to what it still covers. Returns whether that is enough to learn from.
+bool trim_to_visible(Target& target) {
+  const cv::Rect visible = cv::boundingRect(target.coverage > 127);
+  if (std::min(visible.width, visible.height) < kMinVisibleSide) return false;
+  target.box = Box::of(visible + pixels_of(target).tl());
+  target.coverage = target.coverage(visible);
+  return true;
+}
+
 std::optional<Target> crop_target(Target target, const Transform& crop_from_image, int side) {
   const cv::Vec3d centre =
       crop_from_image * cv::Vec3d(target.box.centre().x, target.box.centre().y, 1);
@@ -88,23 +104,60 @@ std::optional<Target> crop_target(Target target, const Transform& crop_from_imag
       cv::Rect(0, 0, side, side);
   if (reach.empty()) return std::nullopt;
 
-  const cv::Mat coverage =
-      warp(target.coverage,
-           shift(-reach.tl()) * crop_from_image * box_from_grid(target.box, target.coverage.size()),
-           reach.size());
-  const cv::Rect visible = cv::boundingRect(coverage > 127);
-  if (std::min(visible.width, visible.height) < kMinVisibleSide) return std::nullopt;
-  target.coverage = coverage(visible);
-  target.box = Box::of(visible + reach.tl());
-  return target;
+  const Transform reach_from_grid =
+      shift(-reach.tl()) * crop_from_image * box_from_grid(target.box, target.coverage.size());
+  target.coverage = warp(target.coverage, reach_from_grid, reach.size());
+  target.box = Box::of(reach);
+  return trim_to_visible(target) ? std::optional(target) : std::nullopt;
+}
+
+/// Grey cameras exist. Their fruit are to be found, though their ripeness cannot be told.
+void drain_colour(Example& crop) {
+  cv::cvtColor(crop.image, crop.image, cv::COLOR_RGB2GRAY);
+  cv::cvtColor(crop.image, crop.image, cv::COLOR_GRAY2RGB);
+  for (Target& target : crop.targets) target.class_index = kUnknownClass;
 }
 
 }  // namespace
 
+Example draw_crop(const Dataset& data, int side, Random& random) {
+  Example crop = random_crop(data.draw(random), side, random);
+  // A box says too little about which of its pixels a pasted fruit would hide.
+  if (random.chance(kPasteShare) && std::ranges::all_of(crop.targets, &Target::outlined)) {
+    const Example donor = random_crop(data.draw(random), side, random);
+    for (const Target& fruit : donor.targets) {
+      const bool fits = fruit.outlined && !fruit.crowd && fruit.box.long_side() < side / 2.0;
+      if (fits && random.chance(0.7)) paste_fruit(donor, fruit, crop);
+    }
+  }
+  relight(crop.image, random);
+  if (random.chance(kGreyShare)) drain_colour(crop);
+  return crop;
+}
+
+void paste_fruit(const Example& donor, const Target& fruit, Example& crop) {
+  const cv::Rect place = pixels_of(fruit);
+  cv::Mat opacity;
+  fruit.coverage.convertTo(opacity, CV_32F, 1.0 / 255);
+  cv::blendLinear(donor.image(place), crop.image(place), opacity, cv::Mat(1 - opacity),
+                  crop.image(place));
+
+  std::vector<Target> still_visible;
+  for (Target& target : crop.targets) {
+    const cv::Rect shared = pixels_of(target) & place;
+    if (!shared.empty()) {
+      cv::Mat hidden = target.coverage(shared - pixels_of(target).tl());
+      hidden -= fruit.coverage(shared - place.tl());
+    }
+    if (trim_to_visible(target)) still_visible.push_back(target);
+  }
+  still_visible.emplace_back(fruit).coverage = fruit.coverage.clone();
+  crop.targets = std::move(still_visible);
+}
+
 Example random_crop(const Example& example, int side, Random& random) {
   const Transform crop_from_image = choose_view(example, side, random);
   Example crop{.image = warp(example.image, crop_from_image, {side, side})};
-  relight(crop.image, random);
   for (const Target& target : example.targets) {
     if (auto visible = crop_target(target, crop_from_image, side))
       crop.targets.push_back(std::move(*visible));

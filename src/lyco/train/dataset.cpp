@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <cmath>
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/detect/detector.h"
@@ -39,6 +41,8 @@ Dataset::Dataset(const std::vector<Labels>& sets, int network_long_side) {
   for (const Labels& labels : sets) {
     for (const LabelledImage& image : labels.images) {
       entries_.push_back({&labels, &image, network_size(image.size, network_long_side)});
+      const double odds = std::pow(image.instances.size() + 1, 0.7);
+      summed_odds_.push_back(odds + (summed_odds_.empty() ? 0 : summed_odds_.back()));
       pixels += entries_.back().scaled.area();
       if (pixels <= kCachedPixels) ++cached;
     }
@@ -50,7 +54,10 @@ Dataset::Dataset(const std::vector<Labels>& sets, int network_long_side) {
   });
 }
 
-Example Dataset::example(std::size_t index) const {
+Example Dataset::draw(Random& random) const {
+  const auto index =
+      std::ranges::lower_bound(summed_odds_, random.uniform(0, summed_odds_.back())) -
+      summed_odds_.begin();
   Example example = entries_[index].example;
   if (example.image.empty()) example.image = load(entries_[index]);
   return example;

@@ -3,9 +3,13 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
+#include "lyco/core/random.h"
 #include "lyco/labels/labels.h"
 
 namespace lyco {
+
+/// The class of a fruit whose look no longer shows it.
+inline constexpr int kUnknownClass = -1;
 
 /// A labelled object of an image that has been scaled for the network.
 struct Target {
@@ -29,7 +33,8 @@ class Dataset {
   Dataset(const std::vector<Labels>& sets, int network_long_side);
 
   std::size_t size() const { return entries_.size(); }
-  Example example(std::size_t index) const;
+  /// An image at random. Crowded ones come more often: their fruit are the hard ones.
+  Example draw(Random& random) const;
 
  private:
   struct Entry {
@@ -42,6 +47,7 @@ class Dataset {
   static cv::Mat load(const Entry& entry);
 
   std::vector<Entry> entries_;
+  std::vector<double> summed_odds_;  ///< Of the entries up to and including each.
 };
 
 }  // namespace lyco

@@ -20,7 +20,7 @@ namespace {
 /// than splitting each layer among the cores.
 constexpr int kShards = 2;
 constexpr double kMaxGradientNorm = 10;
-constexpr Rates kFromScratchRates{.muon = 0.012, .adam = 0.004};
+constexpr Rates kFromScratchRates{.muon = 0.01, .adam = 0.004};
 constexpr Rates kFineTuningRates{.muon = 0.005, .adam = 0.002};
 constexpr int kWarmUpSteps = 40;
 constexpr int kCalibrationShards = 8;
@@ -34,10 +34,9 @@ double rate_factor(int step, double progress) {
 /// Small crops show the most fruit for their cost. Larger ones at the end are more like the whole
 /// images that the model will see.
 std::vector<Example> draw_crops(const Dataset& data, double progress, Random& random) {
-  const auto [side, count] = progress < 0.6 ? std::pair(192, 8) : std::pair(256, 5);
+  const auto [side, count] = progress < 0.75 ? std::pair(192, 8) : std::pair(256, 5);
   std::vector<Example> crops(count);
-  for (Example& crop : crops)
-    crop = random_crop(data.example(random.index(data.size())), side, random);
+  for (Example& crop : crops) crop = draw_crop(data, side, random);
   return crops;
 }
 

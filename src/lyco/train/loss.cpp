@@ -91,7 +91,7 @@ std::vector<at::Tensor> dense_losses(const std::vector<at::Tensor>& maps, int st
       cells.index_select(0, positives).slice(1, 1).clamp_max(kMaxLogDistance).exp();
   const at::Tensor class_entropy =
       at::cross_entropy_loss(by_cell(maps[kClassOutput]).index_select(0, positives),
-                             at::tensor(targets.classes), {}, at::Reduction::None);
+                             at::tensor(targets.classes), {}, at::Reduction::None, kUnknownClass);
   return {
       kScoreWeight * score_loss(cells.select(1, 0), quality, at::tensor(targets.counts)) / total,
       kBoxWeight *

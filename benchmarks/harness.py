@@ -1,0 +1,67 @@
+"""What the benchmarks share: their options, and running a whole process under a stopwatch."""
+
+import argparse
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Finished:
+    seconds: float
+    peak_mb: float
+    output: str
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None) -> Finished:
+    """Runs a process to its end. GNU time starts it, since a child of this large process would
+    inherit its peak memory."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = perf_counter()
+        process = subprocess.run(
+            ["time", "--format=%M", f"--output={peak.name}", *command],
+            capture_output=True,
+            text=True,
+            env=os.environ | (env or {}),
+        )
+        seconds = perf_counter() - start
+        if process.returncode != 0:
+            sys.exit(f"{command} failed:\n{process.stderr}")
+        return Finished(seconds, int(peak.read()) * 1024 / 1e6, process.stdout)
+
+
+@dataclass(frozen=True)
+class Bench:
+    lyco: Path
+    data: Path
+    scratch: Path
+
+
+@contextlib.contextmanager
+def bench(description: str | None) -> Iterator[Bench]:
+    """Reads the options, and holds this process and its children to two cores."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the public data")
+    parser.add_argument("--lyco", type=Path, default=Path(__file__).parents[1] / "build/bin/lyco")
+    options = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Bench(options.lyco.resolve(), options.data.resolve(), Path(scratch))
+
+
+def load(path: Path) -> Any:
+    return json.loads(path.read_text())
+
+
+def quietly() -> contextlib.AbstractContextManager[Any]:
+    """pycocotools prints as it goes."""
+    return contextlib.redirect_stdout(io.StringIO())

@@ -1,0 +1,76 @@
+#include <unistd.h>
+
+#include <cstdint>
+
+#include "lyco/core/error.h"
+#include "lyco/formats/image.h"
+#include "lyco/formats/rle.h"
+#include "lyco/labels/reader.h"
+#include "lyco/net/model_file.h"
+
+// libFuzzer's entry point. An input's first character chooses the reader, and the rest is the file.
+// A reader may refuse it with an Error; anything else is a finding.
+
+namespace lyco {
+namespace {
+
+const fs::path& scratch_folder() {
+  static const fs::path folder = fs::absolute(fmt::format("scratch/{}/files", getpid()));
+  return folder;
+}
+
+/// Lays `text` down as `name`, in a folder for its kind that has an image and YOLO labels at need.
+fs::path lay_down(char kind, const fs::path& name, std::string_view text) {
+  const fs::path folder = scratch_folder() / std::string(1, kind);
+  if (!fs::exists(folder)) {
+    write_plainly(folder / "a.jpg", encode_image(cv::Mat::zeros(48, 64, CV_8UC3), ".jpg"));
+    if (kind == 'n') write_plainly(folder / "a.txt", "0 0.5 0.5 0.2 0.2\n");
+  }
+  write_plainly(folder / name, text);
+  return folder / name;
+}
+
+/// Whatever was read must come through the run-length code unchanged.
+void check_masks(const Labels& labels) {
+  for (const LabelledImage& image : labels.images) {
+    for (const Instance& instance : image.instances) {
+      if (instance.mask && decode_rle(encode_rle(*instance.mask), image.size) != *instance.mask)
+        std::abort();
+    }
+  }
+}
+
+void read_as(char kind, std::string_view text) {
+  Progress silent;
+  const auto read = [&](const char* name) {
+    check_masks(inspect_labels(lay_down(kind, name, text), {}));
+  };
+  if (kind == 'j') read("a.json");  // COCO or labelme
+  if (kind == 'x') read("a.xml");
+  if (kind == 'y') read("a.txt");
+  if (kind == 'n') read("data.yaml");
+  if (kind == 'r') {
+    const Labels truth{
+        .classes = {"t"}, .category_ids = {{"1", "t"}}, .images = {{.id = "1", .size = {64, 48}}}};
+    check_masks(read_predictions(lay_down(kind, "results.json", text), truth, silent));
+  }
+  if (kind == 'm') {
+    // The header's length goes in front, or hardly any input would get past it.
+    const std::uint64_t length = std::min(text.find('\n'), text.size());
+    decode_model(std::string(reinterpret_cast<const char*>(&length), sizeof length).append(text));
+  }
+}
+
+}  // namespace
+}  // namespace lyco
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return -1;
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  try {
+    lyco::read_as(input.front(), input.substr(1));
+  } catch (const lyco::Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+  }
+  return 0;
+}

@@ -1,0 +1,137 @@
+#include "lyco/detect/detector.h"
+
+#include <opencv2/imgproc.hpp>
+#include <thread>
+
+#include "lyco/detect/candidates.h"
+#include "lyco/detect/windows.h"
+#include "lyco/eval/tally.h"
+#include "lyco/net/model_file.h"
+#include "lyco/testing/support.h"
+
+namespace lyco {
+namespace {
+
+Tally tally(const Scene& scene, const std::vector<Fruit>& fruit) {
+  LabelledImage found;
+  for (const Fruit& one : fruit) found.instances.push_back(Instance::of(one));
+  return Tally::of(
+      Matcher(scene.labels, found, Geometry::kMask).match({.min_iou = 0.75, .by_class = false}));
+}
+
+class DetectorTest : public testing::Test {
+ protected:
+  Model model = load_model("fast").model;
+  Random random{1};
+  Scene scene = draw_scene({640, 360}, 10, random);
+};
+
+TEST(Candidates, OneFruitUnderTwoClassesIsOneFruit) {
+  const auto kept = suppress_overlaps(
+      {{{0, 0, 10, 10}, 0.9F, 0}, {{1, 0, 10, 10}, 0.8F, 1}, {{8, 0, 10, 10}, 0.7F, 0}}, 0.5);
+  ASSERT_EQ(kept.size(), 2);
+  EXPECT_EQ(kept[1].score, 0.7F);
+}
+
+TEST(Windows, PastingEqualsInterpolatingEveryPixel) {
+  Random random{2};
+  const cv::Size size(60, 50);
+  for (int round = 0; round < 200; ++round) {
+    cv::Mat_<float> logits(8, 8);
+    for (float& logit : logits) logit = static_cast<float>(random.normal(3));
+    const Box window{random.uniform(-20, 50), random.uniform(-20, 40), random.uniform(2, 70),
+                     random.uniform(2, 70)};
+    // One cell for each pixel of the image.
+    cv::Mat interpolated(size, CV_32F);
+    cut_window(logits,
+               Box{-window.x, -window.y, 60, 50}.scaled(8 / window.width, 8 / window.height),
+               interpolated);
+    const cv::Mat pasted = dense(paste_window(logits, window, size));
+    for (int i = 0; i < size.area(); ++i) {
+      const cv::Point pixel(i % size.width, i / size.width);
+      const float logit = interpolated.at<float>(pixel);
+      if (std::abs(logit) < 1e-3) continue;
+      ASSERT_EQ(pasted.at<uchar>(pixel) != 0,
+                logit > 0 && window.contains({pixel.x + 0.5, pixel.y + 0.5}));
+    }
+  }
+}
+
+TEST(NetworkSize, FollowsTheLongSideExceptForPanoramas) {
+  EXPECT_EQ(network_size({1280, 720}, 640), cv::Size(640, 360));
+  EXPECT_EQ(network_size({30, 40}, 640), cv::Size(480, 640));
+  EXPECT_EQ(network_size({6400, 640}, 640), cv::Size(3200, 320));
+  EXPECT_EQ(network_size({1, 900}, 640), cv::Size(1, 900));
+}
+
+TEST_F(DetectorTest, FindsAndGradesFruitAtEveryPrecision) {
+  for (const Precision precision : {Precision::kInt8, Precision::kBf16, Precision::kF32}) {
+    const auto fruit =
+        Detector(model, {.ripe_by = RipeBy::kColour, .precision = precision}).detect(scene.image);
+    EXPECT_EQ(tally(scene, fruit), (Tally{10, 0, 0})) << precision_name(precision);
+    EXPECT_EQ(std::ranges::count(fruit, true, &Fruit::ripe), 5);
+  }
+}
+
+TEST_F(DetectorTest, TheCountHasNoCap) {
+  const Scene crowded = draw_scene({1280, 960}, 250, random);
+  EXPECT_GE(tally(crowded, Detector(model, {.size = 1280}).detect(crowded.image)).tp, 240);
+  EXPECT_EQ(Detector(model, {.max_detections = 3}).detect(scene.image).size(), 3);
+}
+
+TEST_F(DetectorTest, AnySizeWorksAndMasksHaveIt) {
+  const Detector detector(model, {});
+  for (const cv::Size size :
+       {cv::Size(1, 1), {3000, 2}, {7, 900}, {33, 65}, {640, 640}, {65'500, 3}}) {
+    EXPECT_THAT(detector.detect(plain_image(size)), IsEmpty()) << size;
+  }
+  cv::Mat large;
+  cv::resize(scene.image, large, {3001, 1687});
+  const auto fruit = detector.detect(large);
+  ASSERT_EQ(fruit.size(), 10);
+  EXPECT_EQ(fruit[0].mask.image_size(), large.size());
+}
+
+TEST_F(DetectorTest, AGreyImageHasFruitButNoRipeness) {
+  cv::Mat grey;
+  cv::cvtColor(scene.image, grey, cv::COLOR_RGB2GRAY);
+  cv::cvtColor(grey, grey, cv::COLOR_GRAY2RGB);
+  const auto fruit = Detector(model, {}).detect(grey);
+  ASSERT_GE(tally(scene, fruit).tp, 5);
+  EXPECT_EQ(fruit[0].red_fraction, std::nullopt);
+  EXPECT_EQ(fruit[0].ripe, std::nullopt);
+}
+
+TEST_F(DetectorTest, ResultsDependOnNeitherThreadsNorEarlierImages) {
+  const Detector detector(model, {});
+  const std::vector<Fruit> wanted = detector.detect(scene.image);
+  std::vector<std::vector<Fruit>> results(4);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(results.size());
+    for (std::vector<Fruit>& result : results) {
+      threads.emplace_back([&] {
+        std::ignore = detector.detect(plain_image({640, 384}, {255, 0, 0}));
+        result = detector.detect(scene.image);
+      });
+    }
+  }
+  for (const std::vector<Fruit>& result : results) {
+    EXPECT_TRUE(std::ranges::equal(result, wanted, {}, &Fruit::mask, &Fruit::mask));
+    EXPECT_TRUE(std::ranges::equal(result, wanted, {}, &Fruit::score, &Fruit::score));
+  }
+}
+
+TEST_F(DetectorTest, NoReferenceKernelIsInTheHotPath) {
+  for (const Precision precision : {Precision::kAuto, Precision::kF32}) {
+    EXPECT_THAT(
+        Engine(model.image_graph, model.weights, model.ranges, precision).kernel_names({640, 384}),
+        Not(Contains(HasSubstr("ref"))));
+    EXPECT_THAT(
+        Engine(model.mask_graph, model.weights, model.ranges, precision).kernel_names({28, 28}),
+        Not(Contains(HasSubstr("ref"))));
+  }
+}
+
+}  // namespace
+}  // namespace lyco

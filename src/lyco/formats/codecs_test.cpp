@@ -1,0 +1,74 @@
+#include "lyco/formats/csv.h"
+#include "lyco/formats/encoding.h"
+#include "lyco/formats/json_reader.h"
+#include "lyco/formats/rle.h"
+#include "lyco/formats/safetensors.h"
+#include "lyco/testing/support.h"
+
+namespace lyco {
+namespace {
+
+TEST(Rle, RunsDownColumnsAndStartsWithBackground) {
+  const Mask mask = box_mask({4, 3}, {1, 1, 2, 2});
+  EXPECT_EQ(mask_from_counts(std::vector<std::int64_t>{4, 2, 1, 2, 3}, {4, 3}), mask);
+  EXPECT_EQ(encode_rle(mask), "42102");
+}
+
+TEST(Rle, RoundTrips) {
+  Random random{1};
+  for (int round = 0; round < 300; ++round) {
+    const cv::Size size(1 + random.index(300), 1 + random.index(300));
+    const Mask mask = random_mask(size, random);
+    ASSERT_EQ(decode_rle(encode_rle(mask), size), mask);
+  }
+}
+
+TEST(Rle, RefusesCountsThatDoNotFit) {
+  EXPECT_THAT([] { decode_rle("99", {3, 3}); }, FailsWith("overrun"));
+  EXPECT_THAT([] { decode_rle("42", {3, 3}); }, FailsWith("cover 6 of"));
+  EXPECT_THAT([] { decode_rle("4 ~", {3, 3}); }, FailsWith("damaged"));
+}
+
+TEST(Base64, RoundTripsEveryLength) {
+  std::string bytes;
+  for (int length = 0; length < 20; ++length) {
+    EXPECT_EQ(from_base64(to_base64(bytes)), bytes);
+    bytes += static_cast<char>(length * 37);
+  }
+  EXPECT_THAT([] { from_base64("a*b!"); }, FailsWith("base64"));
+}
+
+TEST(Csv, TextStaysText) {
+  EXPECT_EQ(csv_row("a,b", "Cœur; \"F1\"", "=1+1", "007"),
+            "\"a,b\",\"Cœur; \"\"F1\"\"\",'=1+1,007\n");
+  EXPECT_EQ(csv_row(true, std::optional<int>(), -2, 0.25), "1,NA,-2,0.25\n");
+}
+
+TEST(Json, ErrorsGiveThePlace) {
+  EXPECT_THAT([] { JsonDocument("{\n\"a\": NaN}"); }, FailsWith("line 2"));
+  EXPECT_THAT([] { JsonDocument(std::string(5000, '[') + std::string(5000, ']')); },
+              FailsWith("limit of 100"));
+  const JsonDocument document(R"({"width": "wide", "height": "12"})");
+  EXPECT_THAT([&] { number_field(document.root(), "width"); },
+              FailsWith("width", "a number", "wide"));
+  EXPECT_EQ(number_field(document.root(), "height"), 12);
+}
+
+TEST(Safetensors, RoundTripsAndNoticesAnyDamageToTheData) {
+  const Safetensors contents{{{"a", {{2, 2}, {1, -2, 0.5, 1024}}}, {"b", {{1}, {3}}}},
+                             {{"note", "é"}}};
+  for (const StoredAs type : {StoredAs::kF16, StoredAs::kF32}) {
+    const std::string bytes = encode_safetensors(contents, type);
+    EXPECT_EQ(decode_safetensors(bytes).tensors, contents.tensors);
+    EXPECT_EQ(decode_safetensors(bytes).metadata, contents.metadata);
+    for (std::size_t length = 0; length < bytes.size(); ++length) {
+      EXPECT_THROW(decode_safetensors(bytes.substr(0, length)), Error);
+    }
+    std::string flipped = bytes;
+    ++flipped.back();
+    EXPECT_THAT([&] { decode_safetensors(flipped); }, FailsWith("checksum"));
+  }
+}
+
+}  // namespace
+}  // namespace lyco

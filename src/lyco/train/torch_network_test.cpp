@@ -1,0 +1,108 @@
+#include "lyco/train/torch_network.h"
+
+#include "lyco/detect/windows.h"
+#include "lyco/engine/engine.h"
+#include "lyco/net/model_file.h"
+#include "lyco/testing/support.h"
+#include "lyco/train/optimizer.h"
+
+// The two readers of a graph must agree. CTest runs these once more with oneDNN held to AVX2.
+
+namespace lyco {
+namespace {
+
+/// The relative error that each precision may have, in the Euclidean norm.
+constexpr auto kTolerances = std::to_array<std::pair<Precision, double>>(
+    {{Precision::kF32, 1e-4}, {Precision::kBf16, 0.03}, {Precision::kInt8, 0.08}});
+
+/// Returns LibTorch's outputs.
+std::vector<at::Tensor> expect_agreement(const Graph& graph, const Tensors& weights, Ranges ranges,
+                                         const cv::Mat& input) {
+  const auto observe = [&](const Node& node, const at::Tensor& value) {
+    ranges.try_emplace(node.name, value.abs().max().item<float>());
+  };
+  std::vector<at::Tensor> wanted =
+      forward(graph, to_torch(weights), stack_images({input}), {.observe = observe});
+  for (const auto& [precision, tolerance] : kTolerances) {
+    Engine engine(graph, weights, ranges, precision);
+    std::ignore = engine.run(input);  // A second run shows whatever the first has overwritten.
+    const std::vector<cv::Mat>& outputs = engine.run(input);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      EXPECT_LT(cv::norm(outputs.at(i), copy_to_mat(wanted[i], 0), cv::NORM_RELATIVE | cv::NORM_L2),
+                tolerance)
+          << precision_name(precision) << ", output " << i;
+    }
+  }
+  return wanted;
+}
+
+TEST(EngineAgreement, OnTheBundledModel) {
+  const Model model = load_model("fast").model;
+  Random random{1};
+  const Scene scene = draw_scene({320, 224}, 5, random);
+  const auto maps = expect_agreement(model.image_graph, model.weights, model.ranges, scene.image);
+
+  const cv::Mat features = copy_to_mat(maps[kFeatureOutput], 0);
+  cv::Mat cells(28, 28, features.type());
+  cut_window(features, model.mask_window.around(scene.labels.instances[0].box).scaled(0.25, 0.25),
+             cells);
+  expect_agreement(model.mask_graph, model.weights, model.ranges, cells);
+}
+
+TEST(EngineAgreement, OnSignedValuesAndResidualsThatAreStillNeeded) {
+  const Graph graph{
+      .nodes = {{.name = "in", .op = Op::kFeatures, .channels = 8},
+                {.name = "signed", .input = 0, .channels = 8, .kernel = 3, .norm = true},
+                {.name = "onto input", .input = 1, .residual = 0, .channels = 8, .relu = true},
+                {.name = "onto itself", .input = 2, .residual = 2, .channels = 8, .kernel = 3},
+                {.name = "onto needed",
+                 .input = 3,
+                 .residual = 1,
+                 .channels = 8,
+                 .norm = true,
+                 .relu = true},
+                {.name = "down", .input = 4, .channels = 8, .kernel = 3, .stride = 2},
+                {.name = "up", .op = Op::kUpsample, .input = 5, .channels = 8},
+                {.name = "out", .input = 1, .residual = 6, .channels = 8}},
+      .outputs = {7}};
+  Random random{2};
+  Tensors weights;
+  for (const auto& [name, shape] : weight_shapes(graph)) {
+    Tensor& tensor = weights[name] = Tensor::filled(shape, 0);
+    for (float& value : tensor.values)
+      value = static_cast<float>(shape.size() == 4 ? random.normal(0.2) : random.uniform(0.5, 1));
+  }
+  cv::Mat input(12, 20 * 8, CV_32F);
+  cv::RNG(3).fill(input, cv::RNG::UNIFORM, 0, 4);
+  expect_agreement(graph, weights, {}, input.reshape(8));
+}
+
+TEST(EngineAgreement, OnWindows) {
+  Random random{3};
+  cv::Mat features(9, 13 * 4, CV_32F);
+  cv::RNG(4).fill(features, cv::RNG::UNIFORM, 0, 1);
+  features = features.reshape(4);
+  std::vector<Box> windows(50);
+  for (Box& window : windows)
+    window = {random.uniform(-3, 12), random.uniform(-3, 8), random.uniform(0.1, 9),
+              random.uniform(0.1, 9)};
+  const at::Tensor wanted = cut_windows(stack_images({features}), windows, 6);
+  for (std::int64_t i = 0; const Box& window : windows) {
+    cv::Mat cells(6, 6, features.type());
+    cut_window(features, window, cells);
+    EXPECT_LT(cv::norm(cells, copy_to_mat(wanted, i++), cv::NORM_INF), 1e-5);
+  }
+}
+
+TEST(Muon, BringsSingularValuesCloseToOne) {
+  at::manual_seed(1);
+  for (const auto& [rows, columns] : {std::pair(16, 144), {64, 32}}) {
+    const at::Tensor matrix = at::randn({rows, columns}) * at::logspace(0, -1, columns);
+    const at::Tensor values = at::linalg_svdvals(orthogonalise(matrix));
+    EXPECT_GT(values.min().item<double>(), 0.6);
+    EXPECT_LT(values.max().item<double>(), 1.25);
+  }
+}
+
+}  // namespace
+}  // namespace lyco
