@@ -9,7 +9,8 @@ CONFIGURE := env -u CFLAGS -u CXXFLAGS -u LDFLAGS cmake -S . -G Ninja -DCMAKE_PR
 	-DCMAKE_CXX_COMPILER_LAUNCHER=ccache
 # Points clang at the environment's standard library.
 TRIPLE := $(shell uname -m)-conda-linux-gnu
-CLANG_FLAGS := --target=$(TRIPLE) --gcc-toolchain=$(ENV) --sysroot=$(ENV)/$(TRIPLE)/sysroot
+CLANG_FLAGS := --target=$(TRIPLE) --gcc-toolchain=$(ENV) --sysroot=$(ENV)/$(TRIPLE)/sysroot \
+	-isystem$(ENV)/include
 SOURCES = $(shell find src fuzz -name '*.cpp' -o -name '*.h')
 JOBS ?= $(shell nproc)
 PREFIX ?= $(HOME)/.local

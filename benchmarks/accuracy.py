@@ -20,7 +20,17 @@ SETTINGS = [
 def detect(b: Bench, truth: Any, options: list[str], env: dict[str, str]) -> list[Any]:
     """Returns a results list with the truth's ids."""
     out = b.scratch / "out"
-    run(b.lyco, "detect", b.data / "laboro/val", "--out", out, "--overlays", "none", *options, env=env)
+    run(
+        b.lyco,
+        "detect",
+        b.data / "laboro/val",
+        "--out",
+        out,
+        "--overlays",
+        "none",
+        *options,
+        env=env,
+    )
     found = load(out / "detections.json")
     image_ids = {Path(image["file_name"]).name: image["id"] for image in truth["images"]}
     class_ids = {category["name"]: category["id"] for category in truth["categories"]}
@@ -61,7 +71,9 @@ def main(b: Bench) -> None:
     truth_file, merged_file = b.data / "laboro/val.json", b.scratch / "one-class.json"
     truth = load(truth_file)
     merged_file.write_text(json.dumps(truth | {"annotations": as_one_class(truth["annotations"])}))
-    print(f"{'':16}{'ran in':>8}{'mask AP':>9}{'AP50':>7}{'3-class AP':>12}{'near F1':>9}{'all F1':>8}")
+    print(
+        " " * 16 + "  ran in  mask AP   AP50  3-class AP  near F1  all F1"
+    )
     for name, precision, env in SETTINGS:
         low = detect(b, truth, ["--precision", precision, "--min-score", "0.05"], env)
         cut = detect(b, truth, ["--precision", precision], env)

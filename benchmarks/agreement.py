@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness import Bench, bench, load, quietly, run
 from labelme._label_file import read_label_file
+from loguru import logger
 from pycocotools.coco import COCO
 from scorers import coco_figures
 
@@ -16,7 +17,9 @@ def figures_agree(b: Bench) -> bool:
     worst = 0.0
     for kind in ("segm", "bbox"):
         results = truth.with_name(f"instances_val2014_fake{kind}100_results.json")
-        ours = json.loads(run(b.lyco, "eval", "--truth", truth, "--predictions", results, "--json").output)
+        ours = json.loads(
+            run(b.lyco, "eval", "--truth", truth, "--predictions", results, "--json").output
+        )
         theirs = coco_figures("pycocotools", str(truth), str(results), kind)
         worst = max(worst, *(abs(x - y) for x, y in zip(ours["coco"][kind], theirs, strict=True)))
     print(f"24 COCO figures: the largest difference from pycocotools is {worst:.1e}")
@@ -34,9 +37,13 @@ def masks_agree(b: Bench, source: Path) -> bool:
     run(b.lyco, "data", "convert", crowds, "--to", "coco", "--out", filled)
     with quietly():
         coco = COCO(source)
-    theirs = [coco.annToRLE(one)["counts"].decode() for image in sorted(coco.imgs) for one in coco.imgToAnns[image]]
+    theirs = [
+        coco.annToRLE(one)["counts"].decode()
+        for image in sorted(coco.imgs)
+        for one in coco.imgToAnns[image]
+    ]
     ours = [annotation["segmentation"]["counts"] for annotation in load(filled)["annotations"]]
-    equal = sum(x == y for x, y in zip(ours, theirs, strict=True))
+    equal: int = sum(x == y for x, y in zip(ours, theirs, strict=True))
     print(f"{source.name}: {equal} of {len(theirs)} polygon masks equal pycocotools'")
     return equal == len(theirs)
 
@@ -46,11 +53,19 @@ def write_tangles(path: Path) -> Path:
     rng = random.Random(1)
     annotations = []
     for number in range(5000):
-        points = [round(rng.uniform(-30, 90), rng.randrange(3)) for _ in range(rng.randrange(3, 9) * 2)]
+        points = [
+            round(rng.uniform(-30, 90), rng.randrange(3)) for _ in range(rng.randrange(3, 9) * 2)
+        ]
         polygon = [20.3, 20.3, 30.7, 21.1, 25.2, 31.9, *points]
-        annotations.append({"id": number, "image_id": 1, "category_id": 1, "segmentation": [polygon]})
+        annotations.append(
+            {"id": number, "image_id": 1, "category_id": 1, "segmentation": [polygon]}
+        )
     images = [{"id": 1, "width": 64, "height": 48}]
-    path.write_text(json.dumps({"images": images, "categories": [{"id": 1, "name": "t"}], "annotations": annotations}))
+    path.write_text(
+        json.dumps(
+            {"images": images, "categories": [{"id": 1, "name": "t"}], "annotations": annotations}
+        )
+    )
     return path
 
 
@@ -58,6 +73,7 @@ def labelme_opens_proposals(b: Bench) -> bool:
     out, folder = b.scratch / "out", b.scratch / "labelme"
     run(b.lyco, "detect", b.data / "laboro/val", "--out", out, "--overlays", "none")
     run(b.lyco, "data", "convert", out / "detections.json", "--to", "labelme", "--out", folder)
+    logger.disable("labelme")
     files = [read_label_file(filename=str(path)) for path in folder.glob("*.json")]
     fruit = sum(len({shape["group_id"] or id(shape) for shape in file.shapes}) for file in files)
     wanted = len(load(out / "detections.json")["annotations"])
@@ -67,6 +83,14 @@ def labelme_opens_proposals(b: Bench) -> bool:
 
 if __name__ == "__main__":
     with bench(__doc__) as b:
-        sources = [b.data / "laboro/train.json", b.data / "laboro/val.json", write_tangles(b.scratch / "tangles.json")]
-        results = [figures_agree(b), *(masks_agree(b, source) for source in sources), labelme_opens_proposals(b)]
+        sources = [
+            b.data / "laboro/train.json",
+            b.data / "laboro/val.json",
+            write_tangles(b.scratch / "tangles.json"),
+        ]
+        results = [
+            figures_agree(b),
+            *(masks_agree(b, source) for source in sources),
+            labelme_opens_proposals(b),
+        ]
     sys.exit(0 if all(results) else 1)

@@ -13,7 +13,12 @@ from statistics import median
 from time import perf_counter
 
 # Keeps both peers from reporting their use, and Ultralytics from installing things.
-os.environ |= {"CI": "true", "YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_VERBOSE": "false"}
+os.environ |= {
+    "CI": "true",
+    "YOLO_OFFLINE": "true",
+    "YOLO_AUTOINSTALL": "false",
+    "YOLO_VERBOSE": "false",
+}
 
 import cv2
 import numpy as np
@@ -31,7 +36,11 @@ def export_peer(folder: Path) -> ov.Model:
     yolo = YOLO("yolo11n-seg.yaml")
     arguments = yolo.model.args
     yolo.model = SegmentationModel("yolo11n-seg.yaml", nc=3, verbose=False)
-    yolo.model.args, yolo.model.task, yolo.model.pt_path = arguments, "segment", str(folder / "peer.pt")
+    yolo.model.args, yolo.model.task, yolo.model.pt_path = (
+        arguments,
+        "segment",
+        str(folder / "peer.pt"),
+    )
     exported = Path(yolo.export(format="openvino", imgsz=(384, 640)))
     steps = ov.preprocess.PrePostProcessor(ov.Core().read_model(next(exported.glob("*.xml"))))
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
@@ -42,7 +51,9 @@ def export_peer(folder: Path) -> ov.Model:
 
 def peer_timer(model: ov.Model, streams: int) -> Callable[[list[Path]], float]:
     """With one stream both cores share each frame; with two, each core has a frame of its own."""
-    compiled = ov.Core().compile_model(model, "CPU", {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": 2})
+    compiled = ov.Core().compile_model(
+        model, "CPU", {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": 2}
+    )
 
     def work(frames: list[Path]) -> None:
         request = compiled.create_infer_request()
@@ -82,11 +93,13 @@ def main(b: Bench) -> None:
     record = load(out / "run.json")
     few = run(b.lyco, "detect", folder / "0", "--out", out, "--overlays", "none")
     one_core = run(b.lyco, "detect", folder, "--out", out, "--overlays", "none", "--threads", "1")
-    print(f"{len(frames)} frames, {record['totals']['sightings']} fruit; the median of {ROUNDS} rounds")
+    fruit, precision = record["totals"]["sightings"], record["settings"]["precision"]
+    peak_mb = max(one.peak_mb for one in ours)
+    print(f"{len(frames)} frames, {fruit} fruit; the median of {ROUNDS} rounds")
     print(f"YOLO11n-seg on OpenVINO, {timers.index(best) + 1} streams: {their_rate:.1f} frames/s")
-    print(f"lyco in {record['settings']['precision']}: {our_rate:.1f} frames/s, {our_rate / their_rate:.2f}x the peer")
+    print(f"lyco in {precision}: {our_rate:.1f} frames/s, {our_rate / their_rate:.2f}x the peer")
     print(f"lyco on two cores against one: {our_rate * one_core.seconds / len(frames):.2f}x")
-    print(f"lyco's peak memory: {max(one.peak_mb for one in ours):.0f} MB; {few.peak_mb:.0f} MB on {len(frames) // COPIES} frames")
+    print(f"lyco's peak memory: {peak_mb:.0f} MB; {few.peak_mb:.0f} MB on one copy of the frames")
 
 
 if __name__ == "__main__":

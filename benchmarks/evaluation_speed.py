@@ -1,4 +1,4 @@
-"""Whole-process mask evaluation of 5,000 images and 100,000 detections, against three other scorers.
+"""Whole-process mask evaluation of 5,000 images and 100,000 detections, against other scorers.
 
 The truth is Laboro's, repeated; the detections are its polygons moved at random. The others work
 out the mask figures alone, and lyco works out all that `lyco eval` prints.
@@ -64,17 +64,32 @@ def timed(rounds: int, *command: str | Path) -> tuple[float, float, Any]:
 
 def main(b: Bench) -> None:
     truth, results = write_case(b, 5000)
-    command: list[str | Path] = [b.lyco, "eval", "--truth", truth, "--predictions", results, "--json"]
+    command: list[str | Path] = [
+        b.lyco,
+        "eval",
+        "--truth",
+        truth,
+        "--predictions",
+        results,
+        "--json",
+    ]
     seconds, peak_mb, ours = timed(5, *command)
     print(f"{'lyco':18}{seconds:7.2f} s {peak_mb:6.0f} MB")
     for tool in TOOLS:
         scorer = Path(__file__).with_name("scorers.py")
-        their_seconds, peak_mb, theirs = timed(3 if tool == "hotcoco" else 1, sys.executable, scorer, tool, truth, results)
+        their_seconds, peak_mb, theirs = timed(
+            3 if tool == "hotcoco" else 1, sys.executable, scorer, tool, truth, results
+        )
         gap = max(abs(x - y) for x, y in zip(ours["coco"]["segm"], theirs, strict=True))
-        print(f"{tool:18}{their_seconds:7.2f} s {peak_mb:6.0f} MB {their_seconds / seconds:6.1f}x lyco's time; figures within {gap:.0e}")
+        print(
+            f"{tool:18}{their_seconds:7.2f} s {peak_mb:6.0f} MB "
+            f"{their_seconds / seconds:6.1f}x lyco's time; figures within {gap:.0e}"
+        )
     write_case(b, 50000)
     larger, peak_mb, _ = timed(3, *command)
-    print(f"Ten times the input takes lyco {larger / seconds:.1f} times as long, and {peak_mb:.0f} MB")
+    print(
+        f"Ten times the input takes lyco {larger / seconds:.1f} times as long, and {peak_mb:.0f} MB"
+    )
 
 
 if __name__ == "__main__":

@@ -72,6 +72,23 @@ TEST_F(CommandTest, OwnOutputAndDepthImagesAreLeftOutAndSaidToBe) {
   EXPECT_THAT(again.err, HasSubstr("Left out 1 lyco overlay folder"));
 }
 
+TEST_F(CommandTest, GivenMasksAreAllTakenAndGraded) {
+  cv::Mat image = plain_image({40, 30});
+  image.colRange(0, 3) = cv::Scalar(200, 40, 30);
+  put_image("in/a.png", image);
+  put_image("in/b.png", image);
+  put("masks.json", R"({"images": [{"id": 1, "file_name": "x/a.png", "width": 40, "height": 30}],
+      "categories": [{"id": 5, "name": "tomato"}], "annotations": [
+      {"image_id": 1, "category_id": 5, "score": 0.001, "segmentation": [[0,0,4,0,4,5,0,5]]},
+      {"image_id": 1, "category_id": 5, "segmentation": [[2,10,12,10,12,20,2,20]]}]})");
+  const Exited run = lyco("detect in --out out --detections masks.json");
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, HasSubstr("b.png: is not among the images of masks.json"));
+  EXPECT_THAT(text("out/detections.csv"),
+              testing::EndsWith("a.png,1,0.001,tomato,1,0.75,0,0,4,5,20,NA,NA,NA\n"
+                                "a.png,2,1,tomato,0,0.1,2,10,10,10,100,NA,NA,NA\n"));
+}
+
 TEST_F(CommandTest, ResultsDoNotDependOnThreads) {
   put_scenes("in", 9, 1);
   ASSERT_EQ(lyco("detect in --out one --threads 1 --min-score 0.05").status, 0);
@@ -93,17 +110,18 @@ TEST_F(CommandTest, AFailedWriteLeavesEarlierResultsWhole) {
 TEST_F(CommandTest, ExitStatusTellsUsageFromFailure) {
   put("in/notes.txt", "no images");
   put("model.safetensors", "damaged");
+  put_image("a.png", photo);
   for (const char* wrong :
        {"", "nonsense", "detect in", "detect in --out o --min-score 2",
         "detect in --out o --min-score nan", "detect in --out o --overlays some", "data",
         "train --train in --out o --minutes 1 --iterations 1"}) {
     EXPECT_EQ(lyco(wrong).status, 2) << wrong;
   }
-  for (const auto& [failing, cause] :
-       {std::pair("detect in --out o", "in: holds no images"),
-        {"detect nowhere --out o", "nowhere: does not exist"},
-        {"detect in --out o --model model.safetensors", "model.safetensors: is not a safetensors"},
-        {"train --train in --out o", "in: holds no labelme"}}) {
+  for (const auto& [failing, cause] : {std::pair("detect in --out o", "in: holds no images"),
+                                       {"detect nowhere --out o", "nowhere: does not exist"},
+                                       {"detect a.png --out o --model model.safetensors",
+                                        "model.safetensors: is not a safetensors"},
+                                       {"train --train in --out o", "in: holds no labelme"}}) {
     const Exited run = lyco(failing);
     EXPECT_EQ(run.status, 1) << failing;
     EXPECT_THAT(run.err, HasSubstr(cause));

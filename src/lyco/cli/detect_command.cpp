@@ -63,6 +63,11 @@ void add_detect_command(Program& program) {
     precisions.emplace_back(precision_name(precision), precision);
   }
   add_choice(command, "--precision", detector.precision, precisions, "The network's arithmetic");
+  command
+      .add_option("--detections", options->detections,
+                  "Take the masks from this COCO file, and run no model")
+      ->excludes("--model", "--size", "--max-detections", "--precision")
+      ->type_name("FILE");
 }
 
 }  // namespace lyco

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <opencv2/core/utility.hpp>
 
-#if defined(__GLIBC__)
+#ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
@@ -23,10 +23,10 @@ void prepare_process() {
   cv::setNumThreads(0);
   // A file-size limit then fails a write, as a full disk does, and does not kill the process.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-#if defined(__GLIBC__)
+#ifdef __GLIBC__
   // By default every image and feature map is mapped afresh, and page faults outweigh the work.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TOP_PAD, 64 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // NOLINT(concurrency-mt-unsafe): no thread has started.
+  mallopt(M_TOP_PAD, 64 << 20);         // NOLINT(concurrency-mt-unsafe)
 #endif
 }
 

@@ -25,7 +25,10 @@ void TerminalProgress::advance(double fraction, const std::string& status) {
     first_fraction_ = fraction;
     since_first_ = since_shown_ = {};
   }
-  if (fraction >= 1) return clear_bar();
+  if (fraction >= 1) {
+    clear_bar();
+    return;
+  }
   // Lines come ever more rarely, so that a night's log stays short.
   const double interval = bar_ ? 0.1 : 5 + since_first_.seconds() / 20;
   if (since_shown_.seconds() < interval || fraction <= *first_fraction_) return;
@@ -33,7 +36,10 @@ void TerminalProgress::advance(double fraction, const std::string& status) {
 
   const double left = since_first_.seconds() * (1 - fraction) / (fraction - *first_fraction_);
   const std::string text = fmt::format("{}, {} left", status, format_duration(left));
-  if (!bar_) return note(fmt::format("{:3.0f}% {}", 100 * fraction, text));
+  if (!bar_) {
+    note(fmt::format("{:3.0f}% {}", 100 * fraction, text));
+    return;
+  }
   bar_->set_option(indicators::option::PostfixText{text});
   bar_->set_progress(static_cast<std::size_t>(100 * fraction));
   bar_showing_ = true;

@@ -1,10 +1,18 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "lyco/core/mask.h"
 
 namespace lyco {
+
+struct FruitClass {
+  std::string name;
+  bool ripe = false;
+
+  bool operator==(const FruitClass&) const = default;
+};
 
 /// One fruit seen in one image.
 struct Fruit {
@@ -14,8 +22,6 @@ struct Fruit {
   /// The share of the mask that is red by the paper's colour rule; unknown in a grey image.
   std::optional<float> red_fraction;
   std::optional<bool> ripe;
-
-  Box box() const { return Box::of(mask.bounds()); }
 };
 
 }  // namespace lyco

@@ -25,14 +25,19 @@ Mask::Mask(cv::Size image_size, std::vector<Run> runs)
     : image_size_(image_size), runs_(std::move(runs)) {
   sort_and_join(runs_);
   if (runs_.empty()) return;
-  cv::Point low(image_size.width, image_size.height);
-  cv::Point high;
+  int first_row = image_size.height;
+  int end_row = 0;
+  int end_column = 0;
+  std::int64_t area = 0;
   for_each_stretch([&](int x, int top, int bottom) {
-    low = {std::min(low.x, x), std::min(low.y, top)};
-    high = {x + 1, std::max(high.y, bottom)};
-    area_ += bottom - top;
+    first_row = std::min(first_row, top);
+    end_row = std::max(end_row, bottom);
+    end_column = x + 1;
+    area += bottom - top;
   });
-  bounds_ = {low, high};
+  const int first_column = static_cast<int>(runs_.front().begin) / image_size.height;
+  bounds_ = {cv::Point(first_column, first_row), cv::Point(end_column, end_row)};
+  area_ = area;
 }
 
 Mask Mask::from_patch(cv::Size image_size, const cv::Mat& patch, cv::Point origin) {
@@ -60,13 +65,24 @@ cv::Mat Mask::patch() const {
 std::int64_t intersection_area(const Mask& a, const Mask& b) {
   if ((a.bounds() & b.bounds()).empty()) return 0;
   std::int64_t shared = 0;
-  auto left = a.runs().begin();
-  auto right = b.runs().begin();
+  const std::uint32_t start = std::max(a.runs().front().begin, b.runs().front().begin);
+  auto left = std::ranges::upper_bound(a.runs(), start, {}, &Run::end);
+  auto right = std::ranges::upper_bound(b.runs(), start, {}, &Run::end);
   while (left != a.runs().end() && right != b.runs().end()) {
     const std::int64_t begin = std::max(left->begin, right->begin);
     const std::int64_t end = std::min(left->end, right->end);
     shared += std::max<std::int64_t>(end - begin, 0);
-    ++(left->end < right->end ? left : right);
+    // A run is done once the other mask's next starts after it. Mostly both are, column by column.
+    const bool left_done =
+        right + 1 == b.runs().end() ? left->end <= right->end : left->end <= right[1].begin;
+    const bool right_done =
+        left + 1 == a.runs().end() ? right->end <= left->end : right->end <= left[1].begin;
+    if (left_done && right_done) {
+      ++left;
+      ++right;
+    } else {
+      ++(left_done ? left : right);
+    }
   }
   return shared;
 }

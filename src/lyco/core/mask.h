@@ -42,11 +42,16 @@ class Mask {
   template <typename Visit>
   void for_each_stretch(const Visit& visit) const {
     const auto height = static_cast<std::uint32_t>(image_size_.height);
+    std::uint32_t x = 0;
     for (const Run& run : runs_) {
-      for (std::uint32_t x = run.begin / height; x * height < run.end; ++x) {
+      // Most runs lie in the same column as the last or in the next, which spares a division.
+      if (run.begin >= (x + 2) * height) x = run.begin / height;
+      if (run.begin >= (x + 1) * height) ++x;
+      for (;; ++x) {
         const std::uint32_t column = x * height;
         visit(static_cast<int>(x), static_cast<int>(std::max(run.begin, column) - column),
               static_cast<int>(std::min(run.end - column, height)));
+        if (run.end <= column + height) break;
       }
     }
   }

@@ -12,45 +12,72 @@ namespace {
 constexpr int kFine = 5;
 
 /// COCO's rounding, which for negative numbers is not to the nearest.
-int snap(double fine) { return static_cast<int>(std::trunc(fine + 0.5)); }
+int snap(double fine) {
+  return static_cast<int>(fine + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+}
 
 /// The first pixel whose centre lies at or after the fine coordinate, within [0, limit].
 int first_pixel_from(int fine, int limit) {
   return std::clamp((fine + kFine / 2) / kFine, 0, limit);
 }
 
-/// The fine row at which the digital line from `a` to `b` steps from fine column `x` to `x + 1`.
-int crossing_row(cv::Point a, cv::Point b, int x) {
-  if (std::abs(b.x - a.x) >= std::abs(b.y - a.y)) {
-    if (a.x > b.x) std::swap(a, b);
-    const double slope = static_cast<double>(b.y - a.y) / (b.x - a.x);
-    return std::min(snap(a.y + slope * (x - a.x)), snap(a.y + slope * (x + 1 - a.x)));
+/// Calls `visit(x, row)` for each pixel column x whose centre the digital line from `a` to `b`
+/// passes, with the fine row at which it does.
+template <typename Visit>
+void for_each_crossing(cv::Point a, cv::Point b, int width, const Visit& visit) {
+  const int first = first_pixel_from(std::min(a.x, b.x), width);
+  const int end = first_pixel_from(std::max(a.x, b.x), width);
+  if (first == end) return;
+  const bool steep = std::abs(b.x - a.x) < std::abs(b.y - a.y);
+  if (steep ? a.y > b.y : a.x > b.x) std::swap(a, b);
+  const double rows_a_column = static_cast<double>(b.y - a.y) / (b.x - a.x);
+  const double columns_a_row = steep ? static_cast<double>(b.x - a.x) / (b.y - a.y) : 0;
+  for (int x = first; x < end; ++x) {
+    const int before = kFine * x + kFine / 2;  // The centre lies between this and the next.
+    if (!steep) {
+      visit(x, snap(a.y + rows_a_column * (before - a.x + (b.y < a.y ? 1 : 0))));
+      continue;
+    }
+    const auto crossed = [&](int step) {
+      return (snap(a.x + columns_a_row * step) > before) == (b.x > a.x);
+    };
+    // Start just short of the exact crossing, so that rounding alone decides the last step.
+    int step = std::max(static_cast<int>((before + 0.5 - a.x) * rows_a_column - 0.01), 0);
+    while (!crossed(step + 1)) ++step;
+    visit(x, a.y + step);
   }
-  if (a.y > b.y) std::swap(a, b);
-  const double slope = static_cast<double>(b.x - a.x) / (b.y - a.y);
-  const auto crossed = [&](int step) { return (snap(a.x + slope * step) > x) == (slope > 0); };
-  // Start a step short of the exact crossing, so that rounding alone decides the last one.
-  int step = std::max(static_cast<int>((x + 0.5 - a.x) / slope) - 1, 0);
-  while (!crossed(step + 1)) ++step;
-  return a.y + step;
 }
 
 void append_runs(const Polygon& polygon, cv::Size size, std::vector<Run>& runs) {
+  if (polygon.empty()) return;
   const auto fine = [](cv::Point2d p) { return cv::Point(snap(kFine * p.x), snap(kFine * p.y)); };
-  std::vector<std::uint32_t> crossings;
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const cv::Point a = fine(polygon[i]);
-    const cv::Point b = fine(polygon[(i + 1) % polygon.size()]);
-    const int end = first_pixel_from(std::max(a.x, b.x), size.width);
-    for (int x = first_pixel_from(std::min(a.x, b.x), size.width); x < end; ++x) {
-      const int y = first_pixel_from(crossing_row(a, b, kFine * x + kFine / 2), size.height);
-      crossings.push_back(static_cast<std::uint32_t>(x * size.height + y));
-    }
+  // Edges that go right and edges that go left each give a round outline's crossings in order.
+  std::vector<std::uint32_t> rightward;
+  std::vector<std::uint32_t> leftward;
+  rightward.reserve(128);
+  leftward.reserve(128);
+  const auto start = std::ranges::min_element(polygon, {}, &cv::Point2d::x) - polygon.begin();
+  cv::Point from = fine(polygon[start]);
+  for (std::size_t i = 1; i <= polygon.size(); ++i) {
+    const cv::Point to = fine(polygon[(start + i) % polygon.size()]);
+    std::vector<std::uint32_t>& crossings = to.x > from.x ? rightward : leftward;
+    const auto known = std::ssize(crossings);
+    for_each_crossing(from, to, size.width, [&](int x, int row) {
+      crossings.push_back(
+          static_cast<std::uint32_t>(x * size.height + first_pixel_from(row, size.height)));
+    });
+    if (to.x < from.x) std::reverse(crossings.begin() + known, crossings.end());
+    from = to;
   }
-  std::ranges::sort(crossings);
-  for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
-    runs.push_back({crossings[i], crossings[i + 1]});
+  std::ranges::reverse(leftward);
+  for (std::vector<std::uint32_t>* crossings : {&rightward, &leftward}) {
+    if (!std::ranges::is_sorted(*crossings)) std::ranges::sort(*crossings);
   }
+  std::vector<std::uint32_t> all(rightward.size() + leftward.size());
+  std::ranges::merge(rightward, leftward, all.begin());
+  std::size_t run = runs.size();
+  runs.resize(run + all.size() / 2);
+  for (std::size_t i = 0; i + 1 < all.size(); i += 2) runs[run++] = {all[i], all[i + 1]};
 }
 
 }  // namespace

@@ -6,10 +6,10 @@
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/threads.h"
 #include "lyco/detect/detection_page.h"
+#include "lyco/detect/finder.h"
 #include "lyco/detect/result_files.h"
 #include "lyco/formats/image.h"
 #include "lyco/labels/reader.h"
-#include "lyco/net/model_file.h"
 #include "lyco/report/overlay.h"
 
 namespace lyco {
@@ -22,18 +22,19 @@ bool in_sample(std::size_t index, std::size_t count) {
   return index * kSampleSize % count < kSampleSize;
 }
 
-ImageResult process(const InputImage& input, const Detector& detector, Overlays overlays,
-                    bool sampled, const OutputFolder& folder) {
+ImageResult process(const InputImage& input, const Finder& finder, Overlays overlays, bool sampled,
+                    const OutputFolder& folder) {
   ImageResult result{.input = &input};
   cv::Mat image;
   try {
     image = read_image(input.path);
+    result.fruit = finder.find(input, image);
   } catch (const Error& error) {
     result.failure = error.what();
     return result;
   }
   result.size = image.size();
-  result.fruit = detector.detect(image);
+
   result.has_overlay = overlays == Overlays::kAll || (overlays == Overlays::kSample && sampled);
   if (result.has_overlay) {
     const cv::Mat overlay = draw_fruit(image, result.fruit);
@@ -60,76 +61,62 @@ void map_in_order(std::size_t count, const Work& work, const Collect& collect) {
           tbb::make_filter<ImageResult, void>(filter_mode::serial_in_order, collect));
 }
 
-const char* ripe_by_name(RipeBy ripe_by) { return ripe_by == RipeBy::kClass ? "class" : "colour"; }
-
-Json run_record(const DetectOptions& options, const StoredModel& stored,
-                const DetectorSettings& settings, const Totals& totals) {
+Json run_record(const DetectOptions& options, const Finder& finder, const Totals& totals,
+                double seconds) {
   constexpr std::array kOverlayNames{"none", "sample", "all"};
-  return {{"inputs", options.inputs},
-          {"model",
-           {{"name", options.model}, {"sha256", stored.sha256}, {"licence", stored.model.licence}}},
-          {"settings",
-           {{"min_score", settings.min_score},
-            {"size", settings.size},
-            {"max_detections", settings.max_detections},
-            {"ripe_by", ripe_by_name(settings.ripe_by)},
-            {"overlays", kOverlayNames.at(static_cast<std::size_t>(options.overlays))},
-            {"requested_precision", precision_name(options.detector.precision)},
-            {"precision", precision_name(settings.precision)},
-            {"threads", thread_limit()}}},
-          {"totals",
-           {{"images", totals.images},
-            {"failed", totals.failed},
-            {"sightings", totals.fruit},
-            {"ripe", totals.ripe},
-            {"unripe", totals.unripe}}}};
+  Json record = finder.record;
+  record["inputs"] = options.inputs;
+  record["settings"].update(
+      {{"min_score", finder.min_score},
+       {"ripe_by", ripe_by_name(finder.grader.ripe_by())},
+       {"overlays", kOverlayNames.at(static_cast<std::size_t>(options.overlays))},
+       {"threads", thread_limit()}});
+  record["totals"] = {{"images", totals.images},
+                      {"failed", totals.failed},
+                      {"sightings", totals.fruit},
+                      {"ripe", totals.ripe},
+                      {"unripe", totals.unripe}};
+  record["timings"] = {{"total_s", seconds}, {"images_per_s", totals.images / seconds}};
+  return record;
+}
+
+void tell(const ImageResult& result, int done, std::size_t count, double seconds,
+          Progress& progress) {
+  if (result.failure) progress.warn(fmt::format("{}: {}", result.input->path, *result.failure));
+  progress.advance(done / static_cast<double>(count),
+                   fmt::format("{} of {} images, {:.0f}/s", done, count, done / seconds));
 }
 
 }  // namespace
 
 Totals detect(const DetectOptions& options, Progress& progress) {
   const Stopwatch watch;
-  const StoredModel stored = load_model(options.model);
-  const Detector detector(stored.model, options.detector);
-  const DetectorSettings& settings = detector.settings();
-  if (options.detector.precision == Precision::kBf16 && settings.precision != Precision::kBf16) {
-    progress.warn("this processor has no bf16, so f32 is used");
-  }
   const std::vector<InputImage> images = gather_images(options.inputs, progress);
+  const Finder finder = options.detections.empty()
+                            ? model_finder(options.model, options.detector, progress)
+                            : file_finder(options.detections, images, options.detector, progress);
 
   OutputFolder folder(
       options.out, "detect",
       {kImagesTableName, kDetectionsTableName, kDetectionsName, kReportName, kOverlaysName});
-  ResultFiles files(folder, stored.model.class_names(), image_folders(images), settings.min_score);
+  ResultFiles files(folder, finder.grader.classes(), image_folders(images), finder.min_score);
   DetectionPage page;
-  Totals totals{.classes = stored.model.classes};
-  const Stopwatch working;
-  map_in_order(
-      images.size(),
-      [&](std::size_t i) {
-        return process(images[i], detector, options.overlays, in_sample(i, images.size()), folder);
-      },
-      [&](const ImageResult& result) {
-        files.add(result);
-        page.add(result);
-        totals.add(result);
-        if (result.failure)
-          progress.warn(fmt::format("{}: {}", result.input->path, *result.failure));
-        progress.advance(1.0 * totals.images / static_cast<double>(images.size()),
-                         fmt::format("{} of {} images, {:.0f}/s", totals.images, images.size(),
-                                     totals.images / working.seconds()));
-      });
-  files.commit();
-  Json record = run_record(options, stored, settings, totals);
-  record["timings"] = {{"total_s", watch.seconds()},
-                       {"images_per_s", totals.images / working.seconds()}};
+  Totals totals{.classes = finder.grader.classes()};
+  const auto work = [&](std::size_t i) {
+    return process(images[i], finder, options.overlays, in_sample(i, images.size()), folder);
+  };
+  map_in_order(images.size(), work, [&](const ImageResult& result) {
+    files.add(result);
+    page.add(result);
+    totals.add(result);
+    tell(result, totals.images, images.size(), watch.seconds(), progress);
+  });
 
-  const std::string subtitle = fmt::format(
-      "Model {}, score at least {}, ripeness by {}. Totals are sightings: a fruit in two photos "
-      "counts twice.",
-      options.model, settings.min_score, ripe_by_name(settings.ripe_by));
-  write_file(folder.staged(kReportName), page.render(totals, subtitle));
-  folder.publish(std::move(record));
+  files.commit();
+  write_file(folder.staged(kReportName),
+             page.render(totals, fmt::format("{}, ripeness by {}.", finder.description,
+                                             ripe_by_name(finder.grader.ripe_by()))));
+  folder.publish(run_record(options, finder, totals, watch.seconds()));
   if (const auto warning = totals.ripeness_warning()) progress.warn(*warning);
   return totals;
 }

@@ -15,6 +15,7 @@ struct DetectOptions {
   std::vector<fs::path> inputs;  ///< Images, and folders of them.
   fs::path out;
   std::string model = "fast";  ///< A bundled model's name, or a file.
+  fs::path detections;         ///< A COCO file whose masks are taken in place of running the model.
   DetectorOptions detector;
   Overlays overlays = Overlays::kSample;
 };

@@ -80,7 +80,7 @@ void DetectionPage::add(const ImageResult& result) {
 
 std::string DetectionPage::render(const Totals& totals, const std::string& subtitle) const {
   Page page{.title = "Tomato counts",
-            .subtitle = subtitle,
+            .subtitle = subtitle + " Totals are sightings: a fruit in two photos counts twice.",
             .headlines = {{std::to_string(totals.fruit), "fruit sightings"},
                           {std::to_string(totals.ripe), "ripe"},
                           {std::to_string(totals.unripe), "unripe"},

@@ -7,7 +7,6 @@
 #include "lyco/detect/candidates.h"
 #include "lyco/detect/windows.h"
 #include "lyco/formats/image.h"
-#include "lyco/measure/ripeness.h"
 
 namespace lyco {
 namespace {
@@ -17,14 +16,9 @@ constexpr double kMaxBoxIou = 0.5;
 constexpr double kLeastScore = 0.005;
 
 DetectorSettings settle(const Model& model, const DetectorOptions& options) {
-  if (options.ripe_by == RipeBy::kClass && !model.knows_ripeness()) {
-    throw UsageError("--ripe-by class needs a model with a ripe class; use --ripe-by colour");
-  }
   return {.min_score = options.min_score.value_or(model.min_score),
           .size = options.size.value_or(model.size),
           .max_detections = options.max_detections,
-          .ripe_by =
-              options.ripe_by.value_or(model.knows_ripeness() ? RipeBy::kClass : RipeBy::kColour),
           .precision = effective_precision(options.precision)};
 }
 
@@ -62,7 +56,7 @@ cv::Size network_size(cv::Size image_size, int size) {
 
 Detector::Detector(const Model& model, const DetectorOptions& options)
     : settings_(settle(model, options)),
-      classes_(model.classes),
+      grader_(model.classes, options.ripe_by),
       mask_window_(model.mask_window),
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
@@ -78,7 +72,7 @@ std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
   if (settings_.max_detections && std::ssize(fruit) > *settings_.max_detections) {
     fruit.resize(*settings_.max_detections);
   }
-  grade(image, fruit);
+  grader_.grade(image, fruit);
 
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(workspace));
@@ -118,17 +112,6 @@ std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Workspace& workspa
   }
   std::ranges::stable_sort(fruit, std::greater(), &Fruit::score);
   return fruit;
-}
-
-void Detector::grade(const cv::Mat& image, std::vector<Fruit>& fruit) const {
-  // Without colour neither the rule nor the class says anything about ripeness.
-  if (fruit.empty() || is_grey(image)) return;
-  for (Fruit& one : fruit) {
-    const float red = red_fraction(image, one.mask);
-    one.red_fraction = red;
-    one.ripe =
-        settings_.ripe_by == RipeBy::kClass ? classes_[one.class_index].ripe : ripe_by_colour(red);
-  }
 }
 
 }  // namespace lyco

@@ -8,10 +8,9 @@
 
 #include "lyco/core/fruit.h"
 #include "lyco/engine/engine.h"
+#include "lyco/measure/ripeness.h"
 
 namespace lyco {
-
-enum class RipeBy : std::uint8_t { kClass, kColour };
 
 struct DetectorOptions {
   std::optional<double> min_score;    ///< Default: the model's.
@@ -26,7 +25,7 @@ struct DetectorSettings {
   double min_score = 0;
   int size = 0;
   std::optional<int> max_detections;
-  RipeBy ripe_by = RipeBy::kClass;
+
   Precision precision = Precision::kF32;
 };
 
@@ -43,7 +42,7 @@ class Detector {
   std::vector<Fruit> detect(const cv::Mat& image) const;
 
   const DetectorSettings& settings() const { return settings_; }
-  const std::vector<FruitClass>& classes() const { return classes_; }
+  const Grader& grader() const { return grader_; }
 
  private:
   /// What one call needs for itself.
@@ -56,10 +55,9 @@ class Detector {
 
   std::unique_ptr<Workspace> borrow_workspace() const;
   std::vector<Fruit> find_fruit(const cv::Mat& image, Workspace& workspace) const;
-  void grade(const cv::Mat& image, std::vector<Fruit>& fruit) const;
 
   DetectorSettings settings_;
-  std::vector<FruitClass> classes_;
+  Grader grader_;
   MaskWindow mask_window_;
   int box_stride_;
   int feature_stride_;

@@ -4,10 +4,20 @@
 #include "lyco/labels/reader.h"
 
 namespace lyco {
+namespace {
 
-ResultFiles::ResultFiles(const OutputFolder& folder, std::vector<std::string> classes,
-                         const std::vector<fs::path>& image_folders, double min_score)
-    : classes_(std::move(classes)),
+std::vector<std::string> class_names(const std::vector<FruitClass>& classes) {
+  std::vector<std::string> names(classes.size());
+  std::ranges::transform(classes, names.begin(), &FruitClass::name);
+  return names;
+}
+
+}  // namespace
+
+ResultFiles::ResultFiles(const OutputFolder& folder, const std::vector<FruitClass>& classes,
+                         const std::vector<fs::path>& image_folders,
+                         std::optional<double> min_score)
+    : classes_(class_names(classes)),
       images_(folder.staged(kImagesTableName)),
       detections_(folder.staged(kDetectionsTableName)),
       coco_(folder.staged(kDetectionsName), folder.path(), classes_, image_folders, min_score) {

@@ -12,8 +12,8 @@ inline constexpr const char* kDetectionsTableName = "detections.csv";
 /// Writes images.csv, detections.csv and detections.json as the results come.
 class ResultFiles {
  public:
-  ResultFiles(const OutputFolder& folder, std::vector<std::string> classes,
-              const std::vector<fs::path>& image_folders, double min_score);
+  ResultFiles(const OutputFolder& folder, const std::vector<FruitClass>& classes,
+              const std::vector<fs::path>& image_folders, std::optional<double> min_score);
 
   void add(const ImageResult& result);
   void commit();

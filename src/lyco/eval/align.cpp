@@ -3,79 +3,13 @@
 #include <fmt/ranges.h>
 #include <tbb/parallel_for_each.h>
 
-#include <unordered_map>
-
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/eval/matching.h"
+#include "lyco/labels/pairing.h"
 
 namespace lyco {
 namespace {
-
-/// Calls `visit` with `name`, and then with it less one folder after another, until that says stop.
-template <typename Visit>
-void for_each_ending(std::string_view name, const Visit& visit) {
-  while (!visit(name) && name.find('/') != std::string_view::npos)
-    name.remove_prefix(name.find('/') + 1);
-}
-
-/// Finds images by whole names and by the endings of their names.
-class NameIndex {
- public:
-  explicit NameIndex(const Labels& labels) : labels_(&labels) {
-    for (int i = 0; i < std::ssize(labels.images); ++i) {
-      whole_[labels.images[i].name].push_back(i);
-      for_each_ending(labels.images[i].name, [&](std::string_view ending) {
-        endings_[ending].push_back(i);
-        return false;
-      });
-    }
-  }
-
-  /// The image of this name, or of the longest ending of it, or else the one that ends in it.
-  std::optional<int> find(const std::string& name) const {
-    const std::vector<int>* matches = nullptr;
-    const auto look_in = [&](const Indices& indices, std::string_view key) {
-      if (const auto entry = indices.find(key); entry != indices.end()) matches = &entry->second;
-      return matches != nullptr;
-    };
-    if (!look_in(whole_, name) && !look_in(endings_, name)) {
-      for_each_ending(name, [&](std::string_view ending) { return look_in(whole_, ending); });
-    }
-    if (matches == nullptr) return std::nullopt;
-    if (matches->size() > 1) {
-      throw Error("{}: the image {} could be {} or {}; give both files the same names",
-                  labels_->source.string(), name, labels_->images[matches->at(0)].name,
-                  labels_->images[matches->at(1)].name);
-    }
-    return matches->front();
-  }
-
- private:
-  using Indices = std::unordered_map<std::string_view, std::vector<int>>;
-
-  const Labels* labels_;
-  Indices whole_;
-  Indices endings_;
-};
-
-/// For each image of `truth`, its index in `found`. Each must be the other's best match.
-std::vector<std::optional<int>> pair_images(const Labels& truth, const Labels& found) {
-  const bool same_order = std::ranges::equal(truth.images, found.images, {}, &LabelledImage::name,
-                                             &LabelledImage::name);
-  std::vector<std::optional<int>> partners(truth.images.size());
-  if (same_order) {
-    for (int i = 0; i < std::ssize(partners); ++i) partners[i] = i;
-    return partners;
-  }
-  const NameIndex in_truth(truth);
-  const NameIndex in_found(found);
-  for (int i = 0; i < std::ssize(partners); ++i) {
-    const std::optional<int> partner = in_found.find(truth.images[i].name);
-    if (partner && in_truth.find(found.images[*partner].name) == i) partners[i] = partner;
-  }
-  return partners;
-}
 
 std::vector<std::string> missing_from(const Labels& labels, const auto& names) {
   std::vector<std::string> missing;
@@ -88,7 +22,9 @@ std::vector<std::string> missing_from(const Labels& labels, const auto& names) {
 }  // namespace
 
 void align_images(const Labels& truth, Labels& found, Progress& progress) {
-  const std::vector<std::optional<int>> partners = pair_images(truth, found);
+  const std::vector<std::optional<int>> partners = within(found.source.string(), [&] {
+    return pair_names(names_of(truth.images), names_of(found.images));
+  });
   std::vector<LabelledImage> aligned;
   std::vector<std::string> absent;
   for (std::size_t i = 0; const LabelledImage& image : truth.images) {

@@ -6,7 +6,7 @@
 namespace lyco {
 
 /// Gives `found` the images of `truth`, in the same order, with each image's detections by falling
-/// score. Two names match if one is the other with folders in front.
+/// score.
 void align_images(const Labels& truth, Labels& found, Progress& progress);
 
 /// Applies `options` to both, and gives both one list of classes. Refuses names that look like

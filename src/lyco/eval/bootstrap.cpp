@@ -22,8 +22,8 @@ Bootstrap::Bootstrap(const cv::Mat& counts) {
     Random random{static_cast<std::uint64_t>(round)};
     const std::span sums(sums_.ptr<int>(round), counts.cols);
     for (int draw = 0; draw < counts.rows; ++draw) {
-      std::transform(sums.begin(), sums.end(), counts.ptr<int>(random.index(counts.rows)),
-                     sums.begin(), std::plus());
+      const std::span drawn(counts.ptr<int>(random.index(counts.rows)), counts.cols);
+      std::ranges::transform(sums, drawn, sums.begin(), std::plus());
     }
   });
 }

@@ -44,17 +44,17 @@ Chart precision_recall_chart(const Scores& scores) {
 
 Chart count_chart(const Scores& scores) {
   std::set<std::pair<int, int>> pairs;
-  double most = 5;
+  int most = 5;
   for (const ImageScores& image : scores.images) {
     pairs.emplace(image.labelled, image.counted);
-    most = std::max<double>(most, std::max(image.labelled, image.counted));
+    most = std::max({most, image.labelled, image.counted});
   }
   Series images{.name = "one or more images", .line = false, .dots = true};
   for (const auto& [labelled, count] : pairs) images.points.emplace_back(labelled, count);
   return {.title = "Counted against labelled",
           .x_label = "fruit labelled",
           .y_label = "fruit counted",
-          .series = {images, {.name = "exact count", .points = {{0, 0}, {most, most}}}}};
+          .series = {images, {.name = "exact count", .points = {{0, 0}, cv::Point(most, most)}}}};
 }
 
 Page::Picture draw_errors(const cv::Mat& pixels, const LabelledImage& truth,

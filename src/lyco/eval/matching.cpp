@@ -14,8 +14,15 @@ double coco_overlap(const Shape& truth, const Shape& found, bool crowd) {
   return shared > 0 ? shared / static_cast<double>(found.area()) : 0;
 }
 
+/// Whether the masks' bounds and areas alone rule out an IoU of kLeastIou.
+bool too_far_apart(const Mask& a, const Mask& b) {
+  const auto most = std::min<std::int64_t>({(a.bounds() & b.bounds()).area(), a.area(), b.area()});
+  return static_cast<double>(most) < kLeastIou * static_cast<double>(a.area() + b.area() - most);
+}
+
 double coco_overlap(const Instance& truth, const Instance& found, Geometry geometry) {
   if (geometry == Geometry::kMask && truth.mask && found.mask) {
+    if (!truth.crowd && too_far_apart(*truth.mask, *found.mask)) return 0;
     return coco_overlap(*truth.mask, *found.mask, truth.crowd);
   }
   return coco_overlap(truth.box, found.box, truth.crowd);
@@ -47,9 +54,27 @@ Matcher::Matcher(const LabelledImage& truth, const LabelledImage& found, Geometr
     auto near = std::ranges::lower_bound(by_left, std::pair(left - widest - 1, 0));
     for (; near != by_left.end() && near->first < right; ++near) {
       const double overlap = coco_overlap((*truth_)[near->second], (*found_)[f], geometry);
-      if (overlap > 0) overlaps_.push_back({f, near->second, overlap});
+      if (overlap >= kLeastIou) overlaps_.push_back({f, near->second, overlap});
     }
   }
+}
+
+const Matcher::Overlap* Matcher::best_free(std::span<const Overlap> overlaps,
+                                           const MatchRule& rule) const {
+  // Ordinary truth wins over ignored truth; then the higher overlap; then the later one.
+  const auto rank = [&](const Overlap& overlap) {
+    return std::tuple(matching_.truth[overlap.truth] != Outcome::kIgnored, overlap.iou,
+                      overlap.truth);
+  };
+  const Overlap* best = nullptr;
+  for (const Overlap& overlap : overlaps) {
+    if (overlap.iou < rule.min_iou || taken_[overlap.truth]) continue;
+    if (rule.by_class &&
+        (*truth_)[overlap.truth].class_index != (*found_)[overlap.found].class_index)
+      continue;
+    if (best == nullptr || rank(overlap) > rank(*best)) best = &overlap;
+  }
+  return best;
 }
 
 const Matching& Matcher::match(const MatchRule& rule) {
@@ -62,19 +87,12 @@ const Matching& Matcher::match(const MatchRule& rule) {
     return !instance.crowd && rule.in_scope(instance) ? Outcome::kUnpaired : Outcome::kIgnored;
   });
 
-  // Ordinary truth wins over ignored truth; then the higher overlap; then the later one.
-  const auto rank = [&](const Overlap& o) {
-    return std::tuple(truth[o.truth] != Outcome::kIgnored, o.iou, o.truth);
-  };
   auto overlap = overlaps_.begin();
   for (int f = 0; f < std::ssize(found) && score_of((*found_)[f]) >= rule.min_score; ++f) {
     const Instance& detection = (*found_)[f];
-    const Overlap* best = nullptr;
-    for (; overlap != overlaps_.end() && overlap->found == f; ++overlap) {
-      if (overlap->iou < rule.min_iou || taken_[overlap->truth]) continue;
-      if (rule.by_class && (*truth_)[overlap->truth].class_index != detection.class_index) continue;
-      if (best == nullptr || rank(*overlap) > rank(*best)) best = &*overlap;
-    }
+    const auto first = overlap;
+    while (overlap != overlaps_.end() && overlap->found == f) ++overlap;
+    const Overlap* best = best_free({first, overlap}, rule);
     if (best == nullptr) {
       if (rule.in_scope(detection)) found[f] = Outcome::kUnpaired;
       continue;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "lyco/labels/labels.h"
@@ -14,8 +15,10 @@ enum class Geometry : std::uint8_t { kBox, kMask };
 
 enum class Outcome : std::uint8_t { kPaired, kUnpaired, kIgnored };
 
+inline constexpr double kLeastIou = 0.25;
+
 struct MatchRule {
-  double min_iou = 0.5;
+  double min_iou = 0.5;  ///< At least kLeastIou.
   bool by_class = true;
   double min_score =
       -std::numeric_limits<double>::infinity();  ///< Detections under it are ignored.
@@ -48,6 +51,8 @@ class Matcher {
     double iou;
   };
 
+  const Overlap* best_free(std::span<const Overlap> overlaps, const MatchRule& rule) const;
+
   const std::vector<Instance>* truth_ = nullptr;
   const std::vector<Instance>* found_ = nullptr;
   std::vector<Overlap> overlaps_;  ///< Sorted by detection.
@@ -55,9 +60,8 @@ class Matcher {
   Matching matching_;
 };
 
-/// Stable. A prediction without a score counts as certain.
+/// Equal scores keep their order.
 void sort_by_falling_score(std::vector<Instance>& found);
-inline double score_of(const Instance& found) { return found.score.value_or(1); }
 
 /// Whether the box spans at least 5% of the image's long side.
 bool is_near(const Instance& instance, cv::Size image_size);

@@ -56,10 +56,10 @@ void add_image(const LabelledImage& truth, const LabelledImage& found, Matcher& 
 
 /// An image's row for the bootstrap: its count's error and bias, then three numbers for each tally.
 enum Column : std::uint8_t {
-  kErrorColumn,
-  kBiasColumn,
-  kNearColumn,
-  kFirstIouColumn = kNearColumn + 3
+  kErrorColumn = 0,
+  kBiasColumn = 1,
+  kNearColumn = 2,
+  kFirstIouColumn = 5
 };
 
 cv::Mat image_rows(const std::vector<ImageScores>& images) {

@@ -33,7 +33,9 @@ std::string read_file(const fs::path& path) {
     throw Error("is larger than the limit of {} GiB for one file; split it", kMaxFileBytes >> 30U);
   }
   std::ifstream stream(path, std::ios::binary);
-  std::string bytes(stream ? size : 0, '\0');
+  std::string bytes;
+  bytes.reserve(size + 64);  // With this room past the end, simdjson need not copy the text.
+  bytes.resize(size);
   if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw Error("cannot be read: {}", last_system_error());
   }

@@ -5,6 +5,8 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <optional>
+#include <utility>
 
 #include "lyco/core/error.h"
 #include "lyco/formats/jpeg.h"
@@ -12,40 +14,55 @@
 namespace lyco {
 namespace {
 
-/// OpenCV shows a file's size only by allocating its pixels, so the limits are checked there.
-class LimitedAllocator : public cv::MatAllocator {
+/// The size that the decoder on this thread has asked for, while one runs.
+thread_local std::optional<cv::Size> requested_size;
+
+/// OpenCV shows a file's size only by allocating its pixels, so the limit is enforced there. This
+/// has to be the default allocator, because OpenCV turns to that when another one refuses.
+class LimitingAllocator : public cv::MatAllocator {
  public:
+  LimitingAllocator() { cv::Mat::setDefaultAllocator(this); }
+  LimitingAllocator(const LimitingAllocator&) = delete;
+  LimitingAllocator& operator=(const LimitingAllocator&) = delete;
+  ~LimitingAllocator() override { cv::Mat::setDefaultAllocator(next_); }
+
   cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, size_t* step,
                          cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
-    checked_image_size(sizes[1], sizes[0]);
-    return standard()->allocate(dims, sizes, type, data, step, flags, usage);
+    if (requested_size && dims == 2 && std::int64_t{sizes[0]} * sizes[1] > kMaxImagePixels) {
+      requested_size = {sizes[1], sizes[0]};
+      return nullptr;
+    }
+    return next_->allocate(dims, sizes, type, data, step, flags, usage);
   }
   bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
-    return standard()->allocate(data, flags, usage);
+    return next_->allocate(data, flags, usage);
   }
-  void deallocate(cv::UMatData* data) const override { standard()->deallocate(data); }
+  void deallocate(cv::UMatData* data) const override { next_->deallocate(data); }
 
  private:
-  static cv::MatAllocator* standard() { return cv::Mat::getStdAllocator(); }
+  cv::MatAllocator* next_ = cv::Mat::getDefaultAllocator();
 };
 
-cv::Mat decode_with_opencv(std::string_view bytes) {
+cv::Mat decode_with_opencv(std::string_view bytes, int flags) {
+  static LimitingAllocator allocator;
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-  static LimitedAllocator allocator;
-  cv::Mat pixels;
-  pixels.allocator = &allocator;
-  const cv::_InputArray buffer(reinterpret_cast<const uchar*>(bytes.data()),
-                               static_cast<int>(bytes.size()));
+  requested_size.emplace();
+  cv::Mat image;
+  bool past_own_limit = false;
   try {
-    cv::Mat image = cv::imdecode(buffer, cv::IMREAD_COLOR, &pixels);
-    if (image.empty()) {
-      throw Error("is damaged, or in another format than JPEG, PNG, TIFF, WebP or BMP");
-    }
-    cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
-    return image;
+    image = cv::imdecode(
+        {reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, flags);
   } catch (const cv::Exception& error) {
-    throw Error("is damaged or too large ({})", error.err);
+    past_own_limit = error.func == "validateInputImageSize";
   }
+  const cv::Size refused = std::exchange(requested_size, std::nullopt).value_or(cv::Size());
+  if (past_own_limit) throw Error("has a size outside the limits");
+  if (image.empty() && refused.empty()) {
+    throw Error("is damaged, or in another format than JPEG, PNG, TIFF, WebP or BMP");
+  }
+  const cv::Size size = image.empty() ? refused : image.size();
+  checked_image_size(size.width, size.height);
+  return image;
 }
 
 }  // namespace
@@ -69,7 +86,10 @@ bool is_image_name(const fs::path& path) {
 
 cv::Mat decode_image(std::string_view bytes) {
   if (bytes.empty()) throw Error("is empty");
-  return is_jpeg(bytes) ? decode_jpeg(bytes) : decode_with_opencv(bytes);
+  if (is_jpeg(bytes)) return decode_jpeg(bytes);
+  cv::Mat image = decode_with_opencv(bytes, cv::IMREAD_COLOR);
+  cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
+  return image;
 }
 
 cv::Mat read_image(const fs::path& path) { return decode_image(read_file(path)); }
@@ -93,9 +113,9 @@ void resize_image(const cv::Mat& image, cv::Mat& resized, cv::Size size) {
   cv::Mat source = image;
   while (source.cols >= 2 * size.width && source.rows >= 2 * size.height) {
     const cv::Size half = source.size() / 2;
-    const bool even = half * 2 == source.size();
+
     cv::Mat halved = half == size ? resized : cv::Mat();
-    cv::resize(source, halved, half, 0, 0, even ? cv::INTER_AREA : cv::INTER_LINEAR);
+    cv::resize(source, halved, half, 0, 0, cv::INTER_AREA);
     source = halved;
   }
   if (source.data != resized.data) cv::resize(source, resized, size, 0, 0, cv::INTER_LINEAR);

@@ -42,7 +42,6 @@ class JpegReader {
     return checked_image_size(jpeg_.image_width, jpeg_.image_height);
   }
 
-  /// EXIF's number for it: 1 is upright, and from 5 on the sides are swapped.
   int orientation() const {
     for (const auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
       const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
@@ -50,7 +49,7 @@ class JpegReader {
       const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
       if (entry == nullptr || entry->size < 2) continue;
       const int value = exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
-      return value <= 8 ? value : 1;
+      return value >= 1 && value <= 8 ? value : 1;
     }
     return 1;
   }
@@ -122,6 +121,26 @@ cv::Size jpeg_size(std::string_view bytes) {
   JpegReader reader;
   const cv::Size stored = reader.read_header(bytes);
   return reader.orientation() >= 5 ? cv::Size(stored.height, stored.width) : stored;
+}
+
+int jpeg_orientation(std::string_view bytes) {
+  if (!is_jpeg(bytes)) return 1;
+  JpegReader reader;
+  reader.read_header(bytes);
+  return reader.orientation();
+}
+
+cv::Point2d upright_point(cv::Point2d stored, int orientation, cv::Size upright_size) {
+  const cv::Point2d point = orientation >= 5 ? cv::Point2d(stored.y, stored.x) : stored;
+  const int flip = (orientation - 1) % 4;
+  return {flip == 1 || flip == 2 ? upright_size.width - point.x : point.x,
+          flip >= 2 ? upright_size.height - point.y : point.y};
+}
+
+void drop_orientation(std::string& bytes) {
+  constexpr std::string_view kExifTag("Exif\0", 5);
+  const std::size_t tag = jpeg_orientation(bytes) == 1 ? std::string::npos : bytes.find(kExifTag);
+  if (tag != std::string::npos) bytes.replace(tag, kExifTag.size(), kExifTag.size(), '\0');
 }
 
 }  // namespace lyco

@@ -22,8 +22,9 @@ void list_into(const fs::path& root, const fs::path& below, std::vector<fs::path
   open.push_back(real);
   for (const fs::directory_entry& entry : entries) {
     const fs::path name = below / entry.path().filename();
-    if (is_hidden(name)) continue;
-    if (!entry.is_directory(error)) {
+    if (is_hidden(name)) {
+      listing.hidden.push_back(entry.path());
+    } else if (!entry.is_directory(error)) {
       listing.files.push_back(name);
     } else if (is_overlay_folder(entry.path())) {
       listing.overlay_folders.push_back(entry.path());

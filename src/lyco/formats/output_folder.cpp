@@ -12,6 +12,7 @@
 namespace lyco {
 namespace {
 
+/// Also names the command that has published there, should run.json go missing.
 constexpr const char* kLockName = ".lyco-lock";
 constexpr const char* kStagingName = ".lyco-staging";
 /// Earlier results wait here while new ones move in.
@@ -19,33 +20,20 @@ constexpr const char* kRetiredName = "retired";
 
 struct Results {
   std::string command;
-  std::vector<std::string> files;
+  std::optional<std::vector<std::string>> files;  ///< Unknown without a run.json.
+
+  bool holds(const std::string& name) const {
+    return !command.empty() && (!files || std::ranges::count(*files, name) > 0);
+  }
 };
 
-/// The complete results that `folder` holds, by its run.json; nothing if there are none.
 Results results_in(const fs::path& folder) {
-  if (!fs::is_regular_file(folder / kRunName)) return {};
-  const Json run = Json::parse(read_file(folder / kRunName), nullptr, /*allow_exceptions=*/false);
-  if (!run.is_object() || !run.contains("lyco_version")) return {};
-  return {run.value("command", ""), run.value("files", std::vector<std::string>())};
-}
-
-/// Replaces the results in `folder` by the complete set in `staging`. After a kill at any point,
-/// calling it again finishes the job.
-void move_in(const fs::path& staging, const fs::path& folder) {
-  const fs::path retired = staging / kRetiredName;
-  fs::create_directory(retired);
-  const auto move_files = [](const Results& results, const fs::path& from, const fs::path& to) {
-    for (const fs::path name : results.files) {
-      if (fs::exists(from / name.filename()))
-        fs::rename(from / name.filename(), to / name.filename());
-    }
+  const auto text_of = [&](const char* name) {
+    return fs::is_regular_file(folder / name) ? read_file(folder / name) : "";
   };
-  if (fs::exists(folder / kRunName)) fs::rename(folder / kRunName, retired / kRunName);
-  move_files(results_in(retired), folder, retired);
-  fs::remove(retired / kRunName);
-  move_files(results_in(staging), staging, folder);
-  fs::rename(staging / kRunName, folder / kRunName);
+  const Json run = Json::parse(text_of(kRunName), nullptr, /*allow_exceptions=*/false);
+  if (!run.is_object() || !run.contains("lyco_version")) return {.command = text_of(kLockName)};
+  return {run.value("command", ""), run.value("files", std::vector<std::string>())};
 }
 
 }  // namespace
@@ -68,7 +56,7 @@ OutputFolder::OutputFolder(fs::path path, std::string command, std::vector<std::
     throw Error("{}: is in use by another lyco; wait for it, or choose another --out",
                 path_.string());
   }
-  if (fs::exists(staging_ / kRunName)) move_in(staging_, path_);
+  if (results_in(staging_).command == command_) move_in();
   require_own_names();
   fs::remove_all(staging_);
   fs::create_directory(staging_);
@@ -87,7 +75,22 @@ void OutputFolder::publish(Json details) {
                   {"format_version", kResultsFormatVersion},
                   {"files", written}});
   write_file(staged(kRunName), to_text(details, 2) + "\n");
-  move_in(staging_, path_);
+  move_in();
+}
+
+/// After a kill at any point, calling this again finishes the job.
+void OutputFolder::move_in() const {
+  const Results fresh = results_in(staging_);
+  fs::create_directory(staging_ / kRetiredName);
+  write_plainly(path_ / kLockName, command_);
+  fs::remove(path_ / kRunName);
+  for (const std::string& name : names_) {
+    const bool waiting = fs::exists(staged(name));
+    if (fs::exists(path_ / name) && (waiting || !fresh.holds(name)))
+      fs::rename(path_ / name, staging_ / kRetiredName / name);
+    if (waiting) fs::rename(staged(name), path_ / name);
+  }
+  fs::rename(staged(kRunName), path_ / kRunName);
 }
 
 void OutputFolder::require_own_names() const {
@@ -99,9 +102,9 @@ void OutputFolder::require_own_names() const {
   std::vector<std::string> names = names_;
   if (earlier.command.empty()) names.emplace_back(kRunName);
   for (const std::string& name : names) {
-    if (fs::exists(path_ / name) && std::ranges::count(earlier.files, name) == 0) {
+    if (fs::exists(path_ / name) && !earlier.holds(name)) {
       throw Error(
-          "{}: would be replaced, but is not part of a finished `lyco {}`; move it, or "
+          "{}: would be replaced, but `lyco {}` did not write it; move it, or "
           "choose another --out",
           (path_ / name).string(), command_);
     }

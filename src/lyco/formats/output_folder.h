@@ -32,6 +32,7 @@ class OutputFolder {
 
  private:
   void require_own_names() const;
+  void move_in() const;
 
   fs::path path_;
   std::string command_;

@@ -46,6 +46,13 @@ TEST_F(OutputFolderTest, AKillWhileMovingInIsFinishedByTheNextRun) {
   EXPECT_TRUE(fs::exists(at("out/run.json")));
 }
 
+TEST_F(OutputFolderTest, ResultsThatLostTheirRunFileAreStillReplaced) {
+  finish_run("old", true);
+  fs::remove(at("out/run.json"));
+  finish_run("new", true);
+  EXPECT_EQ(read_file(at("out/overlays/x.jpg")), "new");
+}
+
 TEST_F(OutputFolderTest, IsLockedWhileInUse) {
   const OutputFolder first = open();
   EXPECT_THAT([&] { open(); }, FailsWith("in use"));

@@ -85,7 +85,7 @@ std::optional<Instance> read_shape(JsonValue annotation, cv::Size size, Remarks&
   } else if (auto parts = read_polygons(segmentation)) {
     instance = outlined_instance(std::move(*parts), size, remarks);
   } else if (!box) {
-    throw Error("has neither a \"segmentation\" nor a \"bbox\"");
+    throw Error(R"(has neither a "segmentation" nor a "bbox")");
   }
 
   if (!box) return instance;
@@ -208,6 +208,7 @@ std::set<std::string> read_categories(simdjson::dom::array list, Labels& labels)
     within(fmt::format("category number {}", ids.size() + 1), [&] {
       const std::string id = text_field(entry, "id");
       const std::string name(trim(text_field(entry, "name")));
+      if (name.empty()) throw Error("has an empty name");
       if (!ids.insert(id).second) throw Error("the id {} is used twice", id);
       labels.add_class(name);
       labels.category_ids.emplace_back(id, name);

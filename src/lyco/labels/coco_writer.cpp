@@ -17,7 +17,7 @@ Json segmentation_of(const Instance& instance) {
   }
   Json parts = Json::array();
   for (const Polygon& polygon : instance.polygons) {
-    Json& numbers = parts.emplace_back();
+    Json& numbers = parts.emplace_back(Json::array());
     for (const cv::Point2d& point : polygon) numbers.insert(numbers.end(), {point.x, point.y});
   }
   return parts;

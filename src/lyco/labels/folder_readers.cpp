@@ -12,9 +12,11 @@ int likeness(const fs::path& label_file, const fs::path& image) {
   const fs::path label_folder = label_file.parent_path();
   int score = 0;
   for (const fs::path& part : image.parent_path()) {
-    score += std::find(label_folder.begin(), label_folder.end(), part) != label_folder.end() ? 4
-             : part == "images" || part == "JPEGImages"                                      ? 0
-                                                                                             : -1;
+    if (std::ranges::count(label_folder, part) > 0) {
+      score += 4;
+    } else if (part != "images" && part != "JPEGImages") {
+      --score;
+    }
   }
   return score;
 }

@@ -17,11 +17,11 @@ namespace lyco {
 namespace {
 
 /// A label file is named after its image, so two images must differ in more than their extension.
-std::vector<fs::path> distinct_names(const Labels& labels) {
+std::vector<fs::path> distinct_names(const Labels& labels, const fs::path& reserved_folder) {
   std::set<fs::path> stems;
   std::vector<fs::path> names;
   for (const LabelledImage& image : labels.images) {
-    const fs::path wanted = name_inside(image.name);
+    const fs::path wanted = name_inside(image.name, reserved_folder);
     fs::path name = wanted;
     for (int copy = 2; !stems.insert(name.parent_path() / name.stem()).second; ++copy) {
       name.replace_filename(
@@ -36,7 +36,7 @@ std::vector<fs::path> distinct_names(const Labels& labels) {
 template <typename Write>
 void write_each(const Labels& labels, const OutputTree& folder, const fs::path& image_folder,
                 Progress& progress, const Write& write) {
-  const std::vector<fs::path> names = distinct_names(labels);
+  const std::vector<fs::path> names = distinct_names(labels, image_folder);
   std::atomic<std::size_t> missing = 0;
   tbb::parallel_for(std::size_t{0}, names.size(), [&](std::size_t i) {
     const LabelledImage& image = labels.images[i];
@@ -114,15 +114,22 @@ void warn_of_yolo_limits(const Labels& labels, Progress& progress) {
   std::size_t crowds = 0;
   std::size_t joined = 0;
   std::size_t scored = 0;
+  std::size_t boxes = 0;
   for (const LabelledImage& image : labels.images) {
     for (const Instance& instance : image.instances) {
       if (instance.crowd) ++crowds;
       if (instance.score) ++scored;
+      if (!instance.crowd && !instance.mask) ++boxes;
       if (!instance.crowd && outline_of(instance).size() > 1) ++joined;
     }
   }
   if (crowds > 0) progress.warn(fmt::format("YOLO has no crowd regions: {} left out", crowds));
   if (scored > 0) progress.warn(fmt::format("YOLO labels have no scores: {} left out", scored));
+  if (boxes > 0 && labels.has_masks()) {
+    progress.warn(
+        fmt::format("most YOLO tools cannot mix boxes with polygons: {} without an outline",
+                    counted(boxes, "object")));
+  }
   if (joined > 0) {
     progress.warn(fmt::format(
         "YOLO has one polygon an object: the pieces of {} were joined by lines of no width",
@@ -158,10 +165,10 @@ void write_yolo(const Labels& labels, const OutputTree& folder, Progress& progre
   warn_of_yolo_limits(labels, progress);
 }
 
-fs::path name_inside(const std::string& name) {
+fs::path name_inside(const std::string& name, const fs::path& reserved_folder) {
   fs::path inside;
   for (const fs::path& part : fs::path(name).relative_path()) {
-    if (part != ".." && part != "." && !part.empty()) inside /= part;
+    if (part != ".." && part != "." && part != reserved_folder && !part.empty()) inside /= part;
   }
   return inside.empty() ? "image" : inside;
 }

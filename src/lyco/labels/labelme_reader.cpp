@@ -4,6 +4,7 @@
 #include "lyco/core/text.h"
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/image.h"
+#include "lyco/formats/jpeg.h"
 #include "lyco/formats/json_reader.h"
 #include "lyco/labels/folder_readers.h"
 #include "lyco/labels/labelme.h"
@@ -33,9 +34,11 @@ Instance read_patch(JsonValue shape, cv::Point2d corner, cv::Size size) {
   return instance;
 }
 
-std::optional<Instance> read_shape(JsonValue shape, cv::Size size, Remarks& remarks) {
+std::optional<Instance> read_shape(JsonValue shape, cv::Size size, int orientation,
+                                   Remarks& remarks) {
   const std::string type = optional_text(shape, "shape_type");
   Polygon points = read_points(shape);
+  for (cv::Point2d& point : points) point = upright_point(point, orientation, size);
   if (type.empty() || type == "polygon" || type == "oriented_rectangle") {
     return outlined_instance({std::move(points)}, size, remarks);
   }
@@ -80,12 +83,14 @@ void join(Instance& whole, const Instance& piece, cv::Size size) {
 /// Reads one file's shapes into instances. Those with one label and one group are one object.
 class ShapeReader {
  public:
-  ShapeReader(LabelledImage& image, Labels& labels) : image_(&image), labels_(&labels) {}
+  /// The points are in a picture of this EXIF orientation.
+  ShapeReader(LabelledImage& image, int orientation, Labels& labels)
+      : image_(&image), orientation_(orientation), labels_(&labels) {}
 
   void add(JsonValue shape, Remarks& remarks) {
     const std::string label(trim(text_field(shape, "label")));
     if (label.empty()) throw Error("has an empty label");
-    std::optional<Instance> instance = read_shape(shape, image_->size, remarks);
+    std::optional<Instance> instance = read_shape(shape, image_->size, orientation_, remarks);
     if (!instance) return;
     instance->class_index = labels_->add_class(label);
     instance->score = optional_number(shape, kLabelmeScoreKey);
@@ -95,13 +100,17 @@ class ShapeReader {
     if (find_field(shape, "group_id")) {
       const auto [group, is_new] =
           groups_.try_emplace({label, text_field(shape, "group_id")}, image_->instances.size());
-      if (!is_new) return join(image_->instances[group->second], *instance, image_->size);
+      if (!is_new) {
+        join(image_->instances[group->second], *instance, image_->size);
+        return;
+      }
     }
     image_->instances.push_back(std::move(*instance));
   }
 
  private:
   LabelledImage* image_;
+  int orientation_;
   Labels* labels_;
   std::map<std::pair<std::string, std::string>, std::size_t> groups_;
 };
@@ -131,6 +140,16 @@ LabelledImage describe_image(JsonValue root, const FolderListing& folder,
   return image;
 }
 
+/// Before 3.7, labelme showed a photo as it is stored, whatever its EXIF orientation.
+int orientation_drawn_in(JsonValue root, const Labels& labels, const LabelledImage& image) {
+  // Scripts leave out the version too, but they do not write the old labelme's colours.
+  if (!find_field(root, "lineColor") || !natural_less(optional_text(root, "version"), "3.7"))
+    return 1;
+  const std::optional<fs::path> file =
+      image.embedded_in.empty() ? find_image(labels, image) : std::nullopt;
+  return file ? jpeg_orientation(read_file(*file)) : 1;
+}
+
 }  // namespace
 
 void read_labelme(const FolderListing& folder, Labels& labels) {
@@ -138,10 +157,13 @@ void read_labelme(const FolderListing& folder, Labels& labels) {
   read_each(folder, folder.json, labels, [&](const fs::path& file, Labels& part, Remarks& remarks) {
     const JsonDocument document(read_text(folder.root / file));
     if (!find_field(document.root(), "shapes") && !find_field(document.root(), "imagePath")) {
-      return remarks.warn("is not a labelme file and is left out");
+      remarks.warn("is not a labelme file and is left out");
+      return;
     }
     LabelledImage image = describe_image(document.root(), folder, images, file, part);
-    ShapeReader reader(image, part);
+    const int orientation = orientation_drawn_in(document.root(), part, image);
+    if (orientation != 1) image.size = stated_or_actual_size(0, 0, part, image);
+    ShapeReader reader(image, orientation, part);
     int number = 0;
     for (const JsonValue shape : list_field(document.root(), "shapes")) {
       ++number;

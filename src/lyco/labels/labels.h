@@ -25,6 +25,9 @@ struct Instance {
   static Instance of(const Fruit& fruit);
 };
 
+/// A prediction without a score counts as certain.
+inline double score_of(const Instance& found) { return found.score.value_or(1); }
+
 struct LabelledImage {
   std::string name;  ///< The image's `/`-separated path below one of the labels' image folders.
   std::string id;    ///< What a COCO results list calls it.

@@ -3,6 +3,7 @@
 #include "lyco/core/error.h"
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/image.h"
+#include "lyco/formats/jpeg.h"
 #include "lyco/formats/json_reader.h"
 
 namespace lyco {
@@ -12,7 +13,9 @@ namespace {
 std::string stored_bytes(const Labels& labels, const LabelledImage& image) {
   if (!image.embedded_in.empty()) {
     const JsonDocument document(read_text(image.embedded_in));
-    return from_base64(text_field(document.root(), "imageData"));
+    std::string bytes = from_base64(text_field(document.root(), "imageData"));
+    drop_orientation(bytes);  // labelme shows embedded pixels as they are stored.
+    return bytes;
   }
   const std::optional<fs::path> file = find_image(labels, image);
   if (!file) throw Error("was not found; say where the images are with --images DIR");
@@ -23,14 +26,14 @@ std::string place_of(const Labels& labels, const LabelledImage& image) {
   return fmt::format("{}: image {}", labels.source.string(), image.name);
 }
 
+}  // namespace
+
 void require_size(cv::Size actual, const LabelledImage& image) {
   if (actual == image.size) return;
   throw Error(
       "is {}x{} when upright, but its labels were drawn on {}x{}; use the image that was labelled",
       actual.width, actual.height, image.size.width, image.size.height);
 }
-
-}  // namespace
 
 std::optional<fs::path> find_image(const Labels& labels, const LabelledImage& image) {
   for (std::string_view name = image.name;; name.remove_prefix(name.find('/') + 1)) {

@@ -24,6 +24,8 @@ inline bool has_pixels(const Labels& labels, const LabelledImage& image) {
 std::string image_bytes(const Labels& labels, const LabelledImage& image);
 cv::Mat load_image(const Labels& labels, const LabelledImage& image);
 
+void require_size(cv::Size actual, const LabelledImage& image);
+
 /// The size that a label file states, or the image's own where it states zero.
 cv::Size stated_or_actual_size(double width, double height, const Labels& labels,
                                const LabelledImage& image);

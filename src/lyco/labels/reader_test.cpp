@@ -2,6 +2,7 @@
 
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/image.h"
+#include "lyco/formats/jpeg.h"
 #include "lyco/labels/check.h"
 #include "lyco/labels/classes.h"
 #include "lyco/labels/pixels.h"
@@ -239,6 +240,30 @@ TEST_F(ReaderTest, LabelsLineUpInAllEightOrientations) {
     EXPECT_EQ(labels.images[0].size, kSize);
     EXPECT_EQ(labels.classes[labels.images[0].instances[0].class_index], "ripe") << orientation;
     EXPECT_EQ(labels.classes[labels.images[0].instances[1].class_index], "unripe") << orientation;
+  }
+}
+
+TEST_F(ReaderTest, OldAndEmbeddingLabelmeFilesWereDrawnOnTheStoredPicture) {
+  cv::Mat upright = plain_image(kSize);
+  upright(cv::Rect(8, 16, 24, 16)) = cv::Scalar(220, 30, 30);
+  for (int orientation = 1; orientation <= 8; ++orientation) {
+    const std::string jpeg = turned_jpeg(upright, orientation);
+    std::string as_stored = jpeg;
+    drop_orientation(as_stored);
+    cv::Mat red;
+    cv::extractChannel(decode_image(as_stored), red, 0);
+    const cv::Rect box = Mask::from_patch(red.size(), red > 130).bounds();
+    const std::string shapes = fmt::format(
+        R"("shapes": [{{"label": "t", "shape_type": "rectangle", "points": [[{},{}],[{},{}]]}}])",
+        box.x, box.y, box.br().x, box.br().y);
+    put("me/a.jpg", jpeg);
+    put("me/a.json",
+        R"({"version": "3.5.0", "lineColor": [], "imagePath": "a.jpg", )" + shapes + "}");
+    put("me/b.json", fmt::format(R"({{"imageData": "{}", {}}})", to_base64(jpeg), shapes));
+    const Labels labels = read("me");
+    EXPECT_EQ(labels.images.at(0).instances.at(0).box, (Box{8, 16, 24, 16})) << orientation;
+    EXPECT_EQ(cv::norm(load_image(labels, labels.images.at(1)), decode_image(as_stored)), 0)
+        << orientation;
   }
 }
 

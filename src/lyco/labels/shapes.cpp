@@ -40,7 +40,7 @@ void require_fillable(const std::vector<Polygon>& parts, cv::Size size) {
 }  // namespace
 
 cv::Point2d checked_point(double x, double y) {
-  if (!(std::abs(x) <= kMaxCoordinate && std::abs(y) <= kMaxCoordinate)) {
+  if (std::abs(x) > kMaxCoordinate || std::abs(y) > kMaxCoordinate) {
     throw Error("the point ({:g}, {:g}) is past the limit of {:.0f} pixels", x, y, kMaxCoordinate);
   }
   return {x, y};

@@ -69,7 +69,10 @@ void read_voc(const FolderListing& folder, Labels& labels) {
     pugi::xml_document document;
     parse(folder.root / file, document);
     const pugi::xml_node root = document.child("annotation");
-    if (!root) return remarks.warn("is not a Pascal VOC file and is left out");
+    if (!root) {
+      remarks.warn("is not a Pascal VOC file and is left out");
+      return;
+    }
 
     // <filename> is often left over from before the photos were renamed.
     const std::string stated(trim(root.child_value("filename")));

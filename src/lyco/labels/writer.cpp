@@ -49,7 +49,10 @@ void require_vacant(const fs::path& path) {
 void write_labels(const Labels& labels, LabelFormat format, const fs::path& path,
                   Progress& progress) {
   require_vacant(path);
-  if (format == LabelFormat::kCoco) return write_coco(labels, path);
+  if (format == LabelFormat::kCoco) {
+    write_coco(labels, path);
+    return;
+  }
   const OutputTree folder(path);
   (format == LabelFormat::kLabelme ? write_labelme : write_yolo)(labels, folder, progress);
   folder.commit();

@@ -3,6 +3,7 @@
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/image.h"
 #include "lyco/labels/classes.h"
+#include "lyco/labels/pairing.h"
 #include "lyco/labels/pixels.h"
 #include "lyco/labels/reader.h"
 #include "lyco/labels/split.h"
@@ -140,12 +141,6 @@ TEST(Classes, AreRenamedMergedAndLeftOut) {
               FailsWith("\"x\"", "c, d"));
 }
 
-std::vector<std::string> names_of(const Labels& labels) {
-  std::vector<std::string> names(labels.images.size());
-  std::ranges::transform(labels.images, names.begin(), &LabelledImage::name);
-  return names;
-}
-
 TEST(Split, IsSeededAndKeepsCamerasOnBothSidesAndNeighboursTogether) {
   Labels labels;
   for (int i = 0; i < 62; ++i)
@@ -158,10 +153,11 @@ TEST(Split, IsSeededAndKeepsCamerasOnBothSidesAndNeighboursTogether) {
     std::map<int, int> runs;
     for (const LabelledImage& image : val.images) ++runs[std::stoi(image.name) / 5];
     EXPECT_EQ(runs.size(), 5);
-    EXPECT_EQ(names_of(split_labels(labels, {.neighbours = 5, .seed = seed}).val), names_of(val));
+    EXPECT_EQ(names_of(split_labels(labels, {.neighbours = 5, .seed = seed}).val.images),
+              names_of(val.images));
   }
-  EXPECT_NE(names_of(split_labels(labels, {.seed = 1}).val),
-            names_of(split_labels(labels, {.seed = 2}).val));
+  EXPECT_NE(names_of(split_labels(labels, {.seed = 1}).val.images),
+            names_of(split_labels(labels, {.seed = 2}).val.images));
 }
 
 }  // namespace

@@ -33,6 +33,8 @@ ClassNames read_yaml_names(const fs::path& file) {
     const YAML::Node root = YAML::Load(read_text(file));
     const YAML::Node list = root.IsMap() ? root["names"] : YAML::Node();
     if (!list) return names;
+    if (root.IsMap() && root["kpt_shape"])
+      throw Error("describes key points; export boxes or polygons");
     for (int i = 0; const auto& entry : list) {
       const YAML::Node name = list.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry);
       if (!name.IsScalar()) throw Error("\"names\" should list one name for each class");

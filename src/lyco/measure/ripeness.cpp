@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <regex>
+#include <span>
 
+#include "lyco/core/error.h"
 #include "lyco/core/text.h"
 
 namespace lyco {
@@ -21,8 +23,11 @@ float red_fraction(const cv::Mat& image, const Mask& mask) {
 }
 
 bool is_grey(const cv::Mat& image) {
-  return std::all_of(image.begin<cv::Vec3b>(), image.end<cv::Vec3b>(),
-                     [](const cv::Vec3b& rgb) { return rgb[0] == rgb[1] && rgb[1] == rgb[2]; });
+  for (int y = 0; y < image.rows; ++y) {
+    const auto coloured = [](const cv::Vec3b& rgb) { return rgb[0] != rgb[1] || rgb[1] != rgb[2]; };
+    if (std::ranges::any_of(std::span(image.ptr<cv::Vec3b>(y), image.cols), coloured)) return false;
+  }
+  return true;
 }
 
 bool names_ripe_fruit(std::string_view class_name) {
@@ -31,6 +36,25 @@ bool names_ripe_fruit(std::string_view class_name) {
       "([bl]_)?((tomato|fruit)[ _-]?)?(red|(fully[ _-]?)?ripe(ned)?)([ "
       "_-]?(tomato(es)?|fruits?))?");
   return class_name.size() < 64 && std::regex_match(lower_case(class_name), kRipe);
+}
+
+Grader::Grader(std::vector<FruitClass> classes, std::optional<RipeBy> ripe_by)
+    : classes_(std::move(classes)) {
+  const bool has_ripe_class = std::ranges::any_of(classes_, &FruitClass::ripe);
+  if (ripe_by == RipeBy::kClass && !has_ripe_class) {
+    throw UsageError(
+        "--ripe-by class needs a class that is ripe, and there is none; use --ripe-by colour");
+  }
+  ripe_by_ = ripe_by.value_or(has_ripe_class ? RipeBy::kClass : RipeBy::kColour);
+}
+
+void Grader::grade(const cv::Mat& image, std::vector<Fruit>& fruit) const {
+  if (fruit.empty() || is_grey(image)) return;
+  for (Fruit& one : fruit) {
+    const float red = red_fraction(image, one.mask);
+    one.red_fraction = red;
+    one.ripe = ripe_by_ == RipeBy::kClass ? classes_[one.class_index].ripe : ripe_by_colour(red);
+  }
 }
 
 }  // namespace lyco

@@ -2,8 +2,9 @@
 
 #include <opencv2/core/mat.hpp>
 #include <string_view>
+#include <vector>
 
-#include "lyco/core/mask.h"
+#include "lyco/core/fruit.h"
 
 namespace lyco {
 
@@ -19,5 +20,28 @@ bool is_grey(const cv::Mat& image);
 /// Whether a class's name says that its fruit are ripe: `ripe`, `fully_ripened`, `redfruit`,
 /// `Red tomato` and the like, but not `unripe` or `semi-ripe`.
 bool names_ripe_fruit(std::string_view class_name);
+
+enum class RipeBy : std::uint8_t { kClass, kColour };
+
+inline const char* ripe_by_name(RipeBy ripe_by) {
+  return ripe_by == RipeBy::kClass ? "class" : "colour";
+}
+
+/// Gives fruit their `red_fraction` and `ripe`.
+class Grader {
+ public:
+  /// By default the class decides, if one of `classes` is ripe.
+  Grader(std::vector<FruitClass> classes, std::optional<RipeBy> ripe_by);
+
+  /// Leaves both unknown in a grey image, where the class says no more than the colour does.
+  void grade(const cv::Mat& image, std::vector<Fruit>& fruit) const;
+
+  const std::vector<FruitClass>& classes() const { return classes_; }
+  RipeBy ripe_by() const { return ripe_by_; }
+
+ private:
+  std::vector<FruitClass> classes_;
+  RipeBy ripe_by_;
+};
 
 }  // namespace lyco

@@ -87,9 +87,9 @@ int GraphBuilder::conv_onto(std::string name, int input, int residual, int kerne
   return index;
 }
 
-int GraphBuilder::residual_block(const std::string& name, int input) {
-  const int inner = conv(name + ".conv1", input, graph_.nodes[input].channels, 3);
-  return conv_onto(name + ".conv2", inner, input, 3);
+int GraphBuilder::residual_block(const std::string& name, int shortcut) {
+  const int inner = conv(name + ".conv1", shortcut, graph_.nodes[shortcut].channels, 3);
+  return conv_onto(name + ".conv2", inner, shortcut, 3);
 }
 
 int GraphBuilder::linear(std::string name, int input, int channels) {

@@ -75,7 +75,7 @@ class GraphBuilder {
   /// The same, as wide as `residual`, which is added before the ReLU.
   int conv_onto(std::string name, int input, int residual, int kernel);
   /// Two 3x3 convolutions and a shortcut.
-  int residual_block(const std::string& name, int input);
+  int residual_block(const std::string& name, int shortcut);
   /// A 1x1 convolution with a bias and nothing after it.
   int linear(std::string name, int input, int channels);
   int upsample(int input);

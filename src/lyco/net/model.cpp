@@ -29,12 +29,4 @@ Shapes Model::shapes() const {
   return all;
 }
 
-std::vector<std::string> Model::class_names() const {
-  std::vector<std::string> names(classes.size());
-  std::ranges::transform(classes, names.begin(), &FruitClass::name);
-  return names;
-}
-
-bool Model::knows_ripeness() const { return std::ranges::any_of(classes, &FruitClass::ripe); }
-
 }  // namespace lyco

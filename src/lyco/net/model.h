@@ -5,17 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "lyco/core/box.h"
+#include "lyco/core/fruit.h"
 #include "lyco/net/graph.h"
 
 namespace lyco {
-
-struct FruitClass {
-  std::string name;
-  bool ripe = false;
-
-  bool operator==(const FruitClass&) const = default;
-};
 
 /// The outputs of a model's image graph, in order.
 enum ImageOutput : std::uint8_t {
@@ -68,8 +61,6 @@ struct Model {
 
   int stride_of(ImageOutput output) const;
   Shapes shapes() const;
-  std::vector<std::string> class_names() const;
-  bool knows_ripeness() const;
 
   bool operator==(const Model&) const = default;
 };

@@ -17,7 +17,7 @@ constexpr int kFractionBits = 4;
 
 }  // namespace
 
-std::string css_colour(cv::Vec3b rgb) {
+std::string css_colour(const cv::Vec3b& rgb) {
   return fmt::format("#{:02x}{:02x}{:02x}", rgb[0], rgb[1], rgb[2]);
 }
 
@@ -26,7 +26,7 @@ Overlay::Overlay(const cv::Mat& image, int long_side)
   resize_image(image, picture_, scale_size(image.size(), scale_));
 }
 
-void Overlay::draw(const Instance& instance, cv::Vec3b rgb, const std::string& label) {
+void Overlay::draw(const Instance& instance, const cv::Vec3b& rgb, const std::string& label) {
   const double unit = std::max(1.0, std::max(picture_.cols, picture_.rows) / 800.0);
   std::vector<std::vector<cv::Point>> outlines;
   for (const Polygon& polygon : instance.mask

@@ -15,7 +15,7 @@ inline const cv::Vec3b kMagenta{255, 50, 200};
 inline const cv::Vec3b kWhite{255, 255, 255};
 }  // namespace colour
 
-std::string css_colour(cv::Vec3b rgb);
+std::string css_colour(const cv::Vec3b& rgb);
 
 /// A copy of an image to draw on, reduced to at most `long_side`.
 class Overlay {
@@ -23,7 +23,7 @@ class Overlay {
   Overlay(const cv::Mat& image, int long_side);
 
   /// Outlines the instance's mask, or else its box, and writes `label` on it where that fits.
-  void draw(const Instance& instance, cv::Vec3b rgb, const std::string& label = "");
+  void draw(const Instance& instance, const cv::Vec3b& rgb, const std::string& label = "");
 
   const cv::Mat& picture() const { return picture_; }
 

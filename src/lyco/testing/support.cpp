@@ -92,7 +92,9 @@ Scene draw_scene(cv::Size size, int fruit, Random& random) {
   return scene;
 }
 
-cv::Mat plain_image(cv::Size size, cv::Vec3b rgb) { return {size, CV_8UC3, cv::Scalar(rgb)}; }
+cv::Mat plain_image(cv::Size size, const cv::Vec3b& rgb) {
+  return {size, CV_8UC3, cv::Scalar(rgb)};
+}
 
 Mask random_mask(cv::Size size, Random& random) {
   cv::Mat pixels = cv::Mat::zeros(size, CV_8U);

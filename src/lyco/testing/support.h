@@ -68,7 +68,7 @@ struct Scene {
 };
 Scene draw_scene(cv::Size size, int fruit, Random& random);
 
-cv::Mat plain_image(cv::Size size, cv::Vec3b rgb = {40, 90, 30});
+cv::Mat plain_image(cv::Size size, const cv::Vec3b& rgb = {40, 90, 30});
 Mask random_mask(cv::Size size, Random& random);
 Mask box_mask(cv::Size size, const Box& box);
 /// The whole image: 255 on the mask.

@@ -45,7 +45,7 @@ template <typename Job>
 void in_parallel(std::size_t count, const Job& job) {
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
     at::init_num_threads();
-    at::globalContext().setFlushDenormal(true);
+    at::Context::setFlushDenormal(true);
     job(i);
   });
 }

@@ -42,6 +42,7 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
     setup.val = read_labels(options.val, options.read, progress);
   }
   std::vector<Labels*> sets;
+  sets.reserve(setup.train.size() + 1);
   for (Labels& labels : setup.train) sets.push_back(&labels);
   sets.push_back(&setup.val);
   apply_class_options(sets, options.classes);
@@ -60,6 +61,17 @@ void require_fruit(const Setup& setup) {
         "--arch to fine-tune one that has",
         setup.train.front().source.string());
   }
+}
+
+void warn_of_unlearnt_classes(const Setup& setup, Progress& progress) {
+  std::set<std::string> unlearnt = used_classes(setup.val);
+  for (const Labels& labels : setup.train) {
+    for (const std::string& name : used_classes(labels)) unlearnt.erase(name);
+  }
+  if (unlearnt.empty()) return;
+  progress.warn(fmt::format(
+      "only the validation images have the classes {}; if they go by other names, use --class-map",
+      fmt::join(unlearnt, ", ")));
 }
 
 std::vector<FruitClass> mark_ripe(const std::vector<std::string>& names,
@@ -101,6 +113,7 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
               .fine_tuning = options.architecture.empty() || !options.init.empty()};
   const std::vector<std::string> names = read_sets(options, setup, progress);
   require_fruit(setup);
+  warn_of_unlearnt_classes(setup, progress);
 
   if (setup.fine_tuning) {
     StoredModel stored = load_model(options.init.empty() ? "fast" : options.init);

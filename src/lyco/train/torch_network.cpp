@@ -86,6 +86,7 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
     values.push_back(value);
   }
   std::vector<at::Tensor> outputs;
+  outputs.reserve(graph.outputs.size());
   for (const int output : graph.outputs) outputs.push_back(values[output].to(at::kFloat));
   return outputs;
 }

@@ -38,7 +38,7 @@ void choose_cut(const Labels& truth, std::vector<Matcher>& matchers, Figures& fi
     }
   }
   // A cut is judged with its neighbours, since the peak of a small set is mostly chance.
-  int best = kCuts / 2;
+  int best = cvRound(kCuts * figures.min_score);
   double best_merit = 0;
   for (int cut = 10; cut <= 90; ++cut) {
     double merit = 0;
@@ -58,7 +58,8 @@ Figures validate(const Model& model, const Labels& truth) {
   Labels merged_truth = truth;
   Labels found = predict(model, truth);
   std::vector<Matcher> matchers = make_matchers(merged_truth, found, Geometry::kMask);
-  Figures figures{.class_ap = score_coco(merged_truth, found, matchers).ap()};
+  Figures figures{.class_ap = score_coco(merged_truth, found, matchers).ap(),
+                  .min_score = model.min_score};
   choose_cut(truth, matchers, figures);
 
   apply_scheme(merged_truth, ClassScheme::kOne);
