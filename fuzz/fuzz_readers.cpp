@@ -19,11 +19,13 @@ const fs::path& scratch_folder() {
   return folder;
 }
 
-/// Lays `text` down as `name`, in a folder for its kind that has an image and YOLO labels at need.
+/// Lays `text` down as `name`, in a folder for its kind with the files that it goes with.
 fs::path lay_down(char kind, const fs::path& name, std::string_view text) {
   const fs::path folder = scratch_folder() / std::string(1, kind);
   if (!fs::exists(folder)) {
     write_plainly(folder / "a.jpg", encode_image(cv::Mat::zeros(48, 64, CV_8UC3), ".jpg"));
+    write_plainly(folder / "truth.json", R"({"images": [{"id": 1, "width": 64, "height": 48}],
+        "categories": [{"id": 1, "name": "t"}], "annotations": []})");
     if (kind == 'n') write_plainly(folder / "a.txt", "0 0.5 0.5 0.2 0.2\n");
   }
   write_plainly(folder / name, text);
@@ -50,9 +52,9 @@ void read_as(char kind, std::string_view text) {
   if (kind == 'y') read("a.txt");
   if (kind == 'n') read("data.yaml");
   if (kind == 'r') {
-    const Labels truth{
-        .classes = {"t"}, .category_ids = {{"1", "t"}}, .images = {{.id = "1", .size = {64, 48}}}};
-    check_masks(read_predictions(lay_down(kind, "results.json", text), truth, silent));
+    const fs::path results = lay_down(kind, "results.json", text);
+    check_masks(
+        read_with_predictions(results.parent_path() / "truth.json", results, {}, silent).found);
   }
   if (kind == 'm') {
     // The header's length goes in front, or hardly any input would get past it.

@@ -70,6 +70,9 @@ int Program::run(int argc, char** argv) {
     return static_cast<int>(chosen_(progress));
   } catch (const CLI::Success& request) {
     return app_.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    return fail(Exit::kUsage, fmt::format("{} is not understood; see --help",
+                                          fmt::join(app_.remaining(true), " ")));
   } catch (const CLI::ParseError& error) {
     return fail(Exit::kUsage, fmt::format("{}; see --help", error.what()));
   } catch (const UsageError& error) {

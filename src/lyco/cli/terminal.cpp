@@ -14,7 +14,7 @@ TerminalProgress::TerminalProgress() {
   if (isatty(STDERR_FILENO) == 0) return;
   namespace option = indicators::option;
   bar_ = std::make_unique<indicators::ProgressBar>(
-      option::BarWidth{16}, option::Start{"["}, option::Fill{"="}, option::Lead{">"},
+      option::BarWidth{12}, option::Start{"["}, option::Fill{"="}, option::Lead{">"},
       option::End{"]"}, option::ShowPercentage{true}, option::Stream{std::cerr});
 }
 

@@ -6,7 +6,7 @@
 
 #include "lyco/detect/detector.h"
 #include "lyco/detect/inputs.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 
 namespace lyco {
 

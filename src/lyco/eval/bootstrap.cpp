@@ -3,7 +3,6 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <span>
 #include <vector>
 
 #include "lyco/core/random.h"
@@ -20,11 +19,13 @@ Bootstrap::Bootstrap(const cv::Mat& counts) {
   sums_ = cv::Mat::zeros(kResamplings, counts.cols, CV_32S);
   tbb::parallel_for(0, kResamplings, [&](int round) {
     Random random{static_cast<std::uint64_t>(round)};
-    const std::span sums(sums_.ptr<int>(round), counts.cols);
-    for (int draw = 0; draw < counts.rows; ++draw) {
-      const std::span drawn(counts.ptr<int>(random.index(counts.rows)), counts.cols);
-      std::ranges::transform(sums, drawn, sums.begin(), std::plus());
+    std::vector<int> sums(counts.cols);
+    const int images = counts.rows;
+    for (int draw = 0; draw < images; ++draw) {
+      const int* drawn = counts.ptr<int>(random.index(images));
+      for (int& sum : sums) sum += *drawn++;
     }
+    std::ranges::copy(sums, sums_.ptr<int>(round));
   });
 }
 

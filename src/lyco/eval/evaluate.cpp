@@ -52,9 +52,10 @@ void write_report(const EvalOptions& options, const Scores& scores, const Labels
 }  // namespace
 
 Scores evaluate(const EvalOptions& options, Progress& progress) {
-  Labels truth = read_labels(options.truth, options.read, progress);
+  auto [truth, found] =
+      read_with_predictions(options.truth, options.predictions, options.read, progress);
   if (truth.images.empty()) throw Error("{}: lists no images", options.truth.string());
-  Labels found = read_predictions(options.predictions, truth, progress);
+
   align_images(truth, found, progress);
   align_classes(truth, found, options.classes, progress);
   advise_on_cut(found, options.min_score.has_value(), progress);

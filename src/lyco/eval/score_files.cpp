@@ -1,6 +1,6 @@
 #include "lyco/eval/score_output.h"
 #include "lyco/formats/csv.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 
 namespace lyco {
 namespace {

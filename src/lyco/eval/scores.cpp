@@ -115,11 +115,11 @@ Scores score(const Labels& truth, const Labels& found, double min_score) {
     scores.matches.at(i) = {.iou = kPaperIous.at(i), .by_class = std::vector<Tally>(classes)};
   }
 
-  std::vector<Matcher> matchers = make_matchers(truth, found, Geometry::kBox);
-  scores.bbox = score_coco(truth, found, matchers);
   const auto outlined = [](const Labels& labels) {
     return labels.has_masks() || labels.fruit_count() == 0;
   };
+  std::vector<Matcher> matchers = make_matchers(truth, found, Geometry::kBox);
+  scores.bbox = score_coco(truth, found, matchers);
   if (outlined(truth) && outlined(found)) {
     matchers = make_matchers(truth, found, Geometry::kMask);
     scores.segm = score_coco(truth, found, matchers);

@@ -70,5 +70,11 @@ TEST(Safetensors, RoundTripsAndNoticesAnyDamageToTheData) {
   }
 }
 
+TEST(Safetensors, RefusesANumberThatFitsNoInteger) {
+  const std::string header = R"({"a":{"dtype":"F32","shape":[1e30],"data_offsets":[0,4]}})";
+  const std::string length = static_cast<char>(header.size()) + std::string(7, '\0');
+  EXPECT_THAT([&] { decode_safetensors(length + header + "four"); }, FailsWith("out of range"));
+}
+
 }  // namespace
 }  // namespace lyco

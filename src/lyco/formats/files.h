@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 
 /// No single input file may be larger.
 inline constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{2} << 30U;
+/// Nor may its JSON be nested deeper.
+inline constexpr int kMaxNesting = 100;
 
 /// Errors give the cause alone; the caller names the file.
 std::string read_file(const fs::path& path);

@@ -4,6 +4,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
+#include "lyco/formats/files.h"
 
 namespace lyco {
 namespace {
@@ -16,7 +17,7 @@ std::string describe_error(const std::string& text, simdjson::error_code code) {
   if (code == simdjson::EMPTY) return "it is empty";
   try {
     const auto keep_nothing = [](int depth, auto /*event*/, auto& /*value*/) {
-      if (std::cmp_greater(depth, kMaxNesting)) throw Error("is nested too deeply");
+      if (depth > kMaxNesting) throw Error("is nested too deeply");
       return false;
     };
     std::ignore = nlohmann::json::parse(text, keep_nothing);

@@ -12,8 +12,6 @@ namespace lyco {
 
 using JsonValue = simdjson::dom::element;
 
-inline constexpr std::size_t kMaxNesting = 100;
-
 /// Owns the values that `root` leads to.
 class JsonDocument {
  public:

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lyco/formats/files.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 
 namespace lyco {
 

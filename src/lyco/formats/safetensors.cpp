@@ -8,7 +8,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/formats/encoding.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 
 // The layout: the header's length in eight bytes, the JSON header, then the tensors' bytes.
 
@@ -30,8 +30,9 @@ Tensor decode_tensor(const Json& entry, std::string_view data) {
   const auto type = entry.at("dtype").get<std::string>();
   if (type != "F16" && type != "F32") throw Error("has the type {}, not F16 or F32", type);
   const int depth = type == "F16" ? CV_16F : CV_32F;
-  const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
-  if (begin > end || end > data.size()) throw Error("lies past the end: the file is cut off");
+  const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::int64_t, std::int64_t>>();
+  if (begin < 0 || begin > end || end > std::ssize(data))
+    throw Error("lies past the end: the file is cut off");
 
   auto shape = entry.at("shape").get<std::vector<std::int64_t>>();
   const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
@@ -99,7 +100,7 @@ Safetensors decode_safetensors(std::string_view bytes) {
   bytes.remove_prefix(sizeof length);
   if (length > bytes.size()) throw Error("is cut off inside its header");
   try {
-    return decode_contents(Json::parse(bytes.substr(0, length)), bytes.substr(length));
+    return decode_contents(parse_metadata(bytes.substr(0, length)), bytes.substr(length));
   } catch (const Json::exception& error) {
     throw Error("has a damaged header ({})", error.what());
   }

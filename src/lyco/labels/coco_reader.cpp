@@ -231,18 +231,18 @@ void read_coco(JsonValue root, Labels& labels) {
   }
 }
 
-void read_coco_results(JsonValue list, const Labels& truth, Labels& found) {
+Labels read_coco_results(JsonValue list, const fs::path& source, const Labels& truth) {
   if (truth.category_ids.empty() && as_list(list, "results").size() > 0) {
     throw Error(
         "is a results list, which goes by ids, but only COCO labels have ids; use a "
         "detections.json");
   }
-  found.classes = truth.classes;
-  found.category_ids = truth.category_ids;
+  Labels found{.source = source, .classes = truth.classes, .category_ids = truth.category_ids};
   for (const LabelledImage& image : truth.images) {
     found.images.push_back({.name = image.name, .id = image.id, .size = image.size});
   }
   read_annotations(as_list(list, "results"), Layout::kResultsList, found);
+  return found;
 }
 
 }  // namespace lyco

@@ -8,8 +8,7 @@ namespace lyco {
 /// Fills `labels`, whose source and image folders are set, from a whole COCO file.
 void read_coco(JsonValue root, Labels& labels);
 
-/// Fills `found`, whose source is set, from a plain results list, which takes its images and
-/// classes from `truth` by their ids.
-void read_coco_results(JsonValue list, const Labels& truth, Labels& found);
+/// A plain results list, which takes its images and classes from `truth` by their ids.
+Labels read_coco_results(JsonValue list, const fs::path& source, const Labels& truth);
 
 }  // namespace lyco

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "lyco/core/version.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 #include "lyco/formats/rle.h"
 
 namespace lyco {

@@ -9,7 +9,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/core/trace.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 #include "lyco/labels/labelme.h"
 #include "lyco/labels/pixels.h"
 

@@ -1,5 +1,7 @@
 #include "lyco/labels/reader.h"
 
+#include <tbb/parallel_invoke.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -94,22 +96,33 @@ Labels read_labels(const fs::path& source, const ReadOptions& options, Progress&
   return require_usable(inspect_labels(source, options), progress);
 }
 
-Labels read_predictions(const fs::path& source, const Labels& truth, Progress& progress) {
-  if (fs::is_directory(source) && fs::exists(source / kDetectionsName)) {
-    return read_predictions(source / kDetectionsName, truth, progress);
+TruthAndPredictions read_with_predictions(const fs::path& truth, fs::path predictions,
+                                          const ReadOptions& options, Progress& progress) {
+  if (fs::exists(predictions / kDetectionsName)) predictions /= kDetectionsName;
+  // Parsing takes one core and a third of the time, so the two files are parsed side by side.
+  TruthAndPredictions both;
+  std::optional<JsonDocument> document;
+  tbb::parallel_invoke([&] { both.truth = inspect_labels(truth, options); },
+                       [&] {
+                         if (fs::is_directory(predictions)) return;
+                         within(predictions.string(),
+                                [&] { document.emplace(read_text(predictions)); });
+                       });
+  both.truth = require_usable(std::move(both.truth), progress);
+  if (!document) {
+    both.found =
+        read_labels(predictions, {.image_folder = both.truth.image_folders.front()}, progress);
+    return both;
   }
-  if (fs::is_directory(source))
-    return read_labels(source, {.image_folder = truth.image_folders.front()}, progress);
-  return require_usable(within(source.string(),
-                               [&] {
-                                 const JsonDocument document(read_text(source));
-                                 if (!document.root().is_array())
-                                   return inspect_coco(document.root(), source, {});
-                                 Labels found{.source = source};
-                                 read_coco_results(document.root(), truth, found);
-                                 return found;
-                               }),
-                        progress);
+  const JsonValue root = document->root();
+  both.found = require_usable(within(predictions.string(),
+                                     [&] {
+                                       return root.is_array()
+                                                  ? read_coco_results(root, predictions, both.truth)
+                                                  : inspect_coco(root, predictions, {});
+                                     }),
+                              progress);
+  return both;
 }
 
 }  // namespace lyco

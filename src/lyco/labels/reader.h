@@ -20,7 +20,14 @@ Labels inspect_labels(const fs::path& source, const ReadOptions& options);
 /// Throws the first fault, and passes the warnings to `progress`.
 Labels read_labels(const fs::path& source, const ReadOptions& options, Progress& progress);
 
-/// As `read_labels`, and also takes a plain COCO results list that refers to `truth`.
-Labels read_predictions(const fs::path& source, const Labels& truth, Progress& progress);
+struct TruthAndPredictions {
+  Labels truth;
+  Labels found;
+};
+
+/// Reads both as `read_labels` does. `predictions` may also be the output folder of `lyco detect`,
+/// or a plain COCO results list that refers to `truth`.
+TruthAndPredictions read_with_predictions(const fs::path& truth, fs::path predictions,
+                                          const ReadOptions& options, Progress& progress);
 
 }  // namespace lyco

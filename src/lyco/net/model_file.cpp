@@ -9,7 +9,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/formats/encoding.h"
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 
 namespace lyco {
 
@@ -114,7 +114,7 @@ Model decode_model(std::string_view bytes) {
   Safetensors contents = decode_safetensors(bytes);
   check_version(contents.metadata[kVersionKey]);
   try {
-    Model model = Json::parse(contents.metadata[kModelKey]);
+    Model model = parse_metadata(contents.metadata[kModelKey]);
     model.weights = std::move(contents.tensors);
     check_model(model);
     return model;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 
 namespace lyco {
 

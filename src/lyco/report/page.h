@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 #include "lyco/report/chart.h"
 #include "lyco/report/table.h"
 

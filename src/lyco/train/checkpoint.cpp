@@ -25,7 +25,7 @@ Checkpoint load_checkpoint(const fs::path& path) {
     if (stored.metadata[kVersionKey] != std::to_string(kCheckpointFormatVersion)) {
       throw Error("is no checkpoint, or one from a newer lyco");
     }
-    return {stored.metadata["fingerprint"], Json::parse(stored.metadata["history"]),
+    return {stored.metadata["fingerprint"], parse_metadata(stored.metadata["history"]),
             std::move(stored.tensors)};
   } catch (const std::exception& error) {
     throw Error("{}: {}; add --overwrite to start afresh", path.string(), error.what());

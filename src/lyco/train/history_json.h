@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lyco/formats/json_writer.h"
+#include "lyco/formats/json.h"
 #include "lyco/train/history.h"
 
 namespace lyco {

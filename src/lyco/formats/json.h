@@ -3,6 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
+
+// JSON that lyco writes, and reads back. Users' label files go through json_reader.h.
 
 /// What is not known is null.
 template <typename T>
@@ -21,8 +24,10 @@ namespace lyco {
 using Json = nlohmann::json;
 
 /// Bytes that are not UTF-8, as in a file name from an old system, become U+FFFD.
-inline std::string to_text(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
+std::string to_text(const Json& json, int indent = -1);
+
+/// For the JSON inside a model or checkpoint. Every number that it lets through converts safely to
+/// an int or a float.
+Json parse_metadata(std::string_view text);
 
 }  // namespace lyco
