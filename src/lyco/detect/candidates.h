@@ -18,8 +18,13 @@ struct Candidate {
 std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& classes, int stride,
                                          double min_score);
 
-/// Drops each candidate that overlaps a better one by more than `max_iou`, whatever their classes:
-/// one fruit found under two classes is one fruit.
-std::vector<Candidate> suppress_overlaps(const std::vector<Candidate>& sorted, double max_iou);
+/// Drops each candidate that overlaps a better one by more than half, whatever their classes: one
+/// fruit found under two classes is one fruit. A box that stays becomes the mean of those that
+/// agree closely with it.
+std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted);
+
+/// The candidate's score, lowered if its box reaches the edge of the picture. Training crops are
+/// taken near fruit, so a smooth patch at their edge is a fruit more often than in a whole photo.
+double score_in_picture(const Candidate& candidate, cv::Size picture);
 
 }  // namespace lyco

@@ -11,9 +11,9 @@
 namespace lyco {
 namespace {
 
-constexpr double kMaxBoxIou = 0.5;
-/// Below this every cell is a candidate, and none is a fruit.
-constexpr double kLeastScore = 0.005;
+/// Cells from this score up take part, whatever the cut. So a higher cut only removes fruit, and
+/// changes none.
+constexpr double kLeastScore = 0.05;
 
 DetectorSettings settle(const Model& model, const DetectorOptions& options) {
   return {.min_score = options.min_score.value_or(model.min_score),
@@ -91,20 +91,21 @@ std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Workspace& workspa
   const cv::Size scaled = network_size(image.size(), settings_.size);
   fill_input(image, scaled, input_multiple_, workspace.input);
   const std::vector<cv::Mat>& maps = workspace.image_engine.run(workspace.input);
-  const double min_score = std::max(settings_.min_score, kLeastScore);
-  const std::vector<Candidate> candidates = suppress_overlaps(
-      decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, min_score), kMaxBoxIou);
+  const std::vector<Candidate> candidates = merge_overlaps(
+      decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore));
 
   workspace.cells.create(mask_window_.cells, mask_window_.cells, maps[kFeatureOutput].type());
   std::vector<Fruit> fruit;
   for (const Candidate& candidate : candidates) {
+    const double box_score = score_in_picture(candidate, scaled);
+    if (box_score < settings_.min_score) continue;
     const Box window = mask_window_.around(candidate.box);
     cut_window(maps[kFeatureOutput], window.scaled(1.0 / feature_stride_, 1.0 / feature_stride_),
                workspace.cells);
     const cv::Mat& logits = workspace.mask_engine.run(workspace.cells).front();
     // Rounded here, so that a cut made on the written score agrees with this one.
-    const double score = std::round(1e5 * candidate.score * expected_iou(logits)) / 1e5;
-    if (score < min_score) continue;
+    const double score = std::round(1e5 * box_score * expected_iou(logits)) / 1e5;
+    if (score < settings_.min_score) continue;
     const Box in_image = window.scaled(static_cast<double>(image.cols) / scaled.width,
                                        static_cast<double>(image.rows) / scaled.height);
     Mask mask = paste_window(logits, in_image, image.size());

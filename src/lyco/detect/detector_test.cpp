@@ -27,10 +27,19 @@ class DetectorTest : public testing::Test {
 };
 
 TEST(Candidates, OneFruitUnderTwoClassesIsOneFruit) {
-  const auto kept = suppress_overlaps(
-      {{{0, 0, 10, 10}, 0.9F, 0}, {{1, 0, 10, 10}, 0.8F, 1}, {{8, 0, 10, 10}, 0.7F, 0}}, 0.5);
+  const auto kept = merge_overlaps({{{0, 0, 10, 10}, 1, 0},
+                                    {{1, 0, 10, 10}, 0.5, 1},
+                                    {{3, 0, 10, 10}, 0.4F, 1},
+                                    {{8, 0, 10, 10}, 0.25, 2}});
   ASSERT_EQ(kept.size(), 2);
-  EXPECT_EQ(kept[1].score, 0.7F);
+  EXPECT_EQ(kept[0].class_index, 0);
+  EXPECT_DOUBLE_EQ(kept[0].box.x, 0.2);
+  EXPECT_EQ(kept[1].score, 0.25);
+}
+
+TEST(Candidates, AFruitAtTheEdgeScoresLower) {
+  EXPECT_EQ(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 40}), 0.5);
+  EXPECT_NEAR(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 31}), 0.33, 0.01);
 }
 
 TEST(Windows, PastingEqualsInterpolatingEveryPixel) {
@@ -77,6 +86,14 @@ TEST_F(DetectorTest, TheCountHasNoCap) {
   const Scene crowded = draw_scene({1280, 960}, 250, random);
   EXPECT_GE(tally(crowded, Detector(model, {.size = 1280}).detect(crowded.image)).tp, 240);
   EXPECT_EQ(Detector(model, {.max_detections = 3}).detect(scene.image).size(), 3);
+}
+
+TEST_F(DetectorTest, AHigherCutOnlyRemovesFruit) {
+  std::vector<Fruit> low = Detector(model, {.min_score = 0.05}).detect(scene.image);
+  const double cut = low.at(5).score;
+  std::erase_if(low, [&](const Fruit& fruit) { return fruit.score < cut; });
+  EXPECT_TRUE(std::ranges::equal(Detector(model, {.min_score = cut}).detect(scene.image), low, {},
+                                 &Fruit::mask, &Fruit::mask));
 }
 
 TEST_F(DetectorTest, AnySizeWorksAndMasksHaveIt) {

@@ -31,10 +31,15 @@ double rate_factor(int step, double progress) {
   return std::min({warm_up, 1.0, (1 - progress) / 0.75});
 }
 
-/// Small crops show the most fruit for their cost. Larger ones at the end are more like the whole
-/// images that the model will see.
+/// The side and number of a shard's crops. Small ones show the most fruit for their cost. Larger
+/// ones at the end are more like the whole images that the model will see.
+std::pair<int, int> crop_plan(double progress) {
+  if (progress < 0.75) return {192, 8};
+  return progress < 0.9 ? std::pair(256, 5) : std::pair(320, 3);
+}
+
 std::vector<Example> draw_crops(const Dataset& data, double progress, Random& random) {
-  const auto [side, count] = progress < 0.75 ? std::pair(192, 8) : std::pair(256, 5);
+  const auto [side, count] = crop_plan(progress);
   std::vector<Example> crops(count);
   for (Example& crop : crops) crop = draw_crop(data, side, random);
   return crops;
