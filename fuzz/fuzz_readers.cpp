@@ -36,8 +36,9 @@ fs::path lay_down(char kind, const fs::path& name, std::string_view text) {
 void check_masks(const Labels& labels) {
   for (const LabelledImage& image : labels.images) {
     for (const Instance& instance : image.instances) {
-      if (instance.mask && decode_rle(encode_rle(*instance.mask), image.size) != *instance.mask)
+      if (instance.mask && decode_rle(encode_rle(*instance.mask), image.size) != *instance.mask) {
         std::abort();
+      }
     }
   }
 }

@@ -52,8 +52,9 @@ TEST_F(CommandTest, DamagedImagesFailByNameAndTheRestAreDone) {
 }
 
 TEST_F(CommandTest, NamesStayTextAndGrowOnlyWhereTheyCollide) {
-  for (const char* name : {"x/a.png", "y/a.png", "y/=é, <script>.png", "y/turned.jpg"})
+  for (const char* name : {"x/a.png", "y/a.png", "y/=é, <script>.png", "y/turned.jpg"}) {
     put_image(name, photo);
+  }
   put("y/turned.jpg", turned_jpeg(photo, 6));
   EXPECT_EQ(lyco("detect x y x/a.png --out out --ripe-by colour").status, 0);
   EXPECT_EQ(text("out/images.csv"),
@@ -63,8 +64,9 @@ TEST_F(CommandTest, NamesStayTextAndGrowOnlyWhereTheyCollide) {
 }
 
 TEST_F(CommandTest, OwnOutputAndDepthImagesAreLeftOutAndSaidToBe) {
-  for (const char* name : {"in/a_RGB.png", "in/a_DEPTH.png", "in/depth/b.png"})
+  for (const char* name : {"in/a_RGB.png", "in/a_DEPTH.png", "in/depth/b.png"}) {
     put_image(name, photo);
+  }
   ASSERT_EQ(lyco("detect in --out in/out").status, 0);
   const Exited again = lyco("detect in --out in/out");
   EXPECT_THAT(again.out, HasSubstr("in 1 image:"));

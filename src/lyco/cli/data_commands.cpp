@@ -46,8 +46,9 @@ Exit convert(const DataOptions& options, Progress& progress) {
 Exit check(const DataOptions& options, Progress& /*progress*/) {
   const Labels labels = inspect_labels(options.source, options.read);
   const std::vector<Finding> findings = check_labels(labels);
-  for (const auto& [fault, message] : findings)
+  for (const auto& [fault, message] : findings) {
     fmt::print("{}: {}\n", fault ? "fault" : "warning", message);
+  }
   const std::size_t faults = std::ranges::count_if(findings, &Finding::fault);
   fmt::print("{}: {}, {}\n", extent_of(labels), counted(faults, "fault"),
              counted(findings.size() - faults, "warning"));

@@ -108,8 +108,9 @@ void add_class_options(CLI::App& command, ClassOptions& options) {
   const auto assign = [&options](const std::vector<std::string>& pairs) {
     for (const std::string_view pair : pairs) {
       const std::size_t equals = pair.find('=');
-      if (equals == std::string_view::npos)
+      if (equals == std::string_view::npos) {
         throw UsageError("--class-map: \"{}\" is not OLD=NEW", pair);
+      }
       options.renames[std::string(trim(pair.substr(0, equals)))] = trim(pair.substr(equals + 1));
     }
   };

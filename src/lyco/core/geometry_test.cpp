@@ -115,8 +115,9 @@ TEST(Text, NaturalOrderIsAStrictOrder) {
 
 TEST(Text, ParsesOnlyWholeFiniteNumbers) {
   EXPECT_EQ(parse_number(" 1.5e2\r"), 150);
-  for (const char* text : {"", "1,5", "12px", "nan", "inf", "1e999"})
+  for (const char* text : {"", "1,5", "12px", "nan", "inf", "1e999"}) {
     EXPECT_FALSE(parse_number(text)) << text;
+  }
 }
 
 }  // namespace

@@ -62,8 +62,9 @@ std::vector<Polygon> trace(const Mask& mask, double tolerance) {
   for (int piece = 0; piece < std::ssize(borders); ++piece) {
     if (links[piece][3] >= 0) continue;
     polygons.push_back(outline(piece));
-    for (int hole = links[piece][2]; hole >= 0; hole = links[hole][0])
+    for (int hole = links[piece][2]; hole >= 0; hole = links[hole][0]) {
       splice(polygons.back(), outline(hole));
+    }
   }
   return polygons;
 }

@@ -44,8 +44,9 @@ class LeftOut {
 
 void add_folder(const fs::path& folder, std::vector<InputImage>& images, LeftOut& left_out) {
   const Listing listing = list_files(folder);
-  for (const fs::path& overlays : listing.overlay_folders)
+  for (const fs::path& overlays : listing.overlay_folders) {
     left_out.add("lyco overlay folder", overlays);
+  }
   for (const fs::path& hidden : listing.hidden) left_out.add("hidden item", hidden);
   for (const fs::path& name : listing.files) {
     if (!is_image_name(name)) {

@@ -116,8 +116,9 @@ void Plan::add_input() {
   input_ = memory(describe(0, given), cpu_engine(), nullptr);
   const Layer& layer = prepared_->layer(0);
   values_.push_back(layer.type == given ? input_ : allocate(0));
-  if (layer.type != given)
+  if (layer.type != given) {
     add_conversion(input_, values_[0], (pixels ? 1.0F / 255 : 1) / layer.unit);
+  }
 }
 
 void Plan::add_conv(int node) {

@@ -69,8 +69,9 @@ TEST_F(EvalTest, PolygonMasksEqualPycocotools) {
   for (const char* name : {"laboro/train.json", "laboro/val.json"}) {
     const Labels labels = read_labels(public_data(name), {}, progress);
     for (const LabelledImage& image : labels.images) {
-      for (const Instance& instance : image.instances)
+      for (const Instance& instance : image.instances) {
         all += encode_rle(instance.mask.value_or(Mask()));
+      }
     }
   }
   EXPECT_EQ(sha256_hex(all), kLaboroMasksSha256);
@@ -186,8 +187,9 @@ TEST_F(EvalTest, OtherClassNamesAreRefusedUntilMapped) {
 TEST_F(EvalTest, ImagesAreMatchedByNameOrRefused) {
   const auto named = [](const std::vector<std::string>& names) {
     Labels labels{.classes = {"t"}};
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
       labels.images.push_back({.name = name, .size = kSize, .instances = {square(0, 0, 40)}});
+    }
     return labels;
   };
   EXPECT_THAT([&] { scores_of(named({"val/a.jpg"}), named({"train/a.jpg"})); },

@@ -65,8 +65,9 @@ Page::Picture draw_errors(const cv::Mat& pixels, const LabelledImage& truth,
   for (std::size_t i = 0; const Instance& instance : found.instances) {
     const Outcome outcome = matching.found[i++];
     if (outcome == Outcome::kPaired) overlay.draw(instance, colour::kCyan);
-    if (outcome == Outcome::kUnpaired)
+    if (outcome == Outcome::kUnpaired) {
       overlay.draw(instance, colour::kMagenta, format_figure(score_of(instance), 2));
+    }
   }
   for (std::size_t i = 0; const Instance& instance : truth.instances) {
     if (matching.truth[i++] == Outcome::kUnpaired) overlay.draw(instance, colour::kYellow);
@@ -81,8 +82,9 @@ void add_worst_images(const Scores& scores, const Labels& truth, const Labels& f
                   {{"found", css_colour(colour::kCyan)},
                    {"missed", css_colour(colour::kYellow)},
                    {"false alarm", css_colour(colour::kMagenta)}}};
-  if (scores.classes.size() > 1)
+  if (scores.classes.size() > 1) {
     page.gallery.title += " (a wrong class is both a miss and a false alarm)";
+  }
   const auto errors = [&](std::size_t i) {
     return scores.images[i].at_half().fp + scores.images[i].at_half().fn;
   };

@@ -43,12 +43,14 @@ Table label_stats(const Labels& labels) {
   for (const std::string& name : names) table.rows.push_back({name});
   const auto add_column = [&](const std::string& header, const std::vector<int>& column) {
     table.header.push_back(header);
-    for (std::size_t i = 0; i < column.size(); ++i)
+    for (std::size_t i = 0; i < column.size(); ++i) {
       table.rows[i].push_back(std::to_string(column[i]));
+    }
   };
   for (const auto& [camera, column] : by_camera) {
-    if (!camera.empty() || by_camera.size() > 1)
+    if (!camera.empty() || by_camera.size() > 1) {
       add_column(camera.empty() ? "no camera" : "camera " + camera, column);
+    }
   }
   add_column("total", total);
   return table;

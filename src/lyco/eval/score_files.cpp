@@ -26,10 +26,12 @@ Json matches_json(const Matches& matches) {
 Json at_iou_json(const MatchesAtIou& matches, const std::vector<std::string>& classes) {
   Json json = matches_json(matches.all);
   json.update({{"iou", matches.iou}, {"by_class", Json::object()}, {"by_camera", Json::object()}});
-  for (std::size_t i = 0; i < classes.size(); ++i)
+  for (std::size_t i = 0; i < classes.size(); ++i) {
     json["by_class"][classes[i]] = tally_json(matches.by_class[i]);
-  for (const auto& [camera, tally] : matches.by_camera)
+  }
+  for (const auto& [camera, tally] : matches.by_camera) {
     json["by_camera"][camera] = tally_json(tally);
+  }
   return json;
 }
 
@@ -54,8 +56,9 @@ std::string score_json(const Scores& scores) {
          {{"error", interval_json(counts.error_interval)},
           {"bias", interval_json(counts.bias_interval)}}}}},
       {"confusion", scores.confusion}};
-  for (const MatchesAtIou& matches : scores.matches)
+  for (const MatchesAtIou& matches : scores.matches) {
     json["matches"].push_back(at_iou_json(matches, scores.classes));
+  }
   for (std::size_t i = 0; i < scores.classes.size(); ++i) {
     json["ap_by_class"][scores.classes[i]] = scores.best_coco().classes[i].ap;
   }

@@ -36,8 +36,9 @@ Table matches_table(const Scores& scores) {
   const auto add = [&](const std::string& name, const Matches& matches) {
     table.rows.emplace_back(tally_row(name, matches.tally)).push_back(format_interval(matches.f1));
   };
-  for (const MatchesAtIou& matches : scores.matches)
+  for (const MatchesAtIou& matches : scores.matches) {
     add(fmt::format("IoU {}", matches.iou), matches.all);
+  }
   add("near fruit", scores.near);
   return table;
 }
@@ -130,8 +131,9 @@ std::vector<Table> score_tables(const Scores& scores) {
   tables.push_back(coco_table(scores, 0, "COCO average precision"));
   tables.push_back(coco_table(scores, kCocoFigureNames.size() / 2, "COCO average recall"));
   tables.push_back(count_table(scores.counts));
-  if (classes.size() > 1 && classes.size() <= kMaxConfusedClasses)
+  if (classes.size() > 1 && classes.size() <= kMaxConfusedClasses) {
     tables.push_back(confusion_table(scores, classes));
+  }
   return tables;
 }
 

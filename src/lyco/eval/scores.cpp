@@ -68,8 +68,9 @@ cv::Mat image_rows(const std::vector<ImageScores>& images) {
     const int excess = image.counted - image.labelled;
     cells.insert(cells.end(),
                  {std::abs(excess), excess, image.near.tp, image.near.fp, image.near.fn});
-    for (const Tally& tally : image.at_iou)
+    for (const Tally& tally : image.at_iou) {
       cells.insert(cells.end(), {tally.tp, tally.fp, tally.fn});
+    }
   }
   return images.empty() ? cv::Mat()
                         : cv::Mat(cells, true).reshape(1, static_cast<int>(images.size()));

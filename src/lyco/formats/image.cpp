@@ -43,20 +43,21 @@ class LimitingAllocator : public cv::MatAllocator {
   cv::MatAllocator* next_ = cv::Mat::getDefaultAllocator();
 };
 
-cv::Mat decode_with_opencv(std::string_view bytes, int flags) {
+cv::Mat decode_with_opencv(std::string_view bytes) {
   static LimitingAllocator allocator;
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   requested_size.emplace();
   cv::Mat image;
-  bool past_own_limit = false;
+  bool past_opencv_limit = false;
   try {
-    image = cv::imdecode(
-        {reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, flags);
+    image =
+        cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
+                     cv::IMREAD_COLOR);
   } catch (const cv::Exception& error) {
-    past_own_limit = error.func == "validateInputImageSize";
+    past_opencv_limit = error.func == "validateInputImageSize";
   }
   const cv::Size refused = std::exchange(requested_size, std::nullopt).value_or(cv::Size());
-  if (past_own_limit) throw Error("has a size outside the limits");
+  if (past_opencv_limit) throw Error("has a size outside the limits");
   if (image.empty() && refused.empty()) {
     throw Error("is damaged, or in another format than JPEG, PNG, TIFF, WebP or BMP");
   }
@@ -87,7 +88,7 @@ bool is_image_name(const fs::path& path) {
 cv::Mat decode_image(std::string_view bytes) {
   if (bytes.empty()) throw Error("is empty");
   if (is_jpeg(bytes)) return decode_jpeg(bytes);
-  cv::Mat image = decode_with_opencv(bytes, cv::IMREAD_COLOR);
+  cv::Mat image = decode_with_opencv(bytes);
   cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
   return image;
 }

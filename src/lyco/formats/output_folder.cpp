@@ -86,8 +86,9 @@ void OutputFolder::move_in() const {
   fs::remove(path_ / kRunName);
   for (const std::string& name : names_) {
     const bool waiting = fs::exists(staged(name));
-    if (fs::exists(path_ / name) && (waiting || !fresh.holds(name)))
+    if (fs::exists(path_ / name) && (waiting || !fresh.holds(name))) {
       fs::rename(path_ / name, staging_ / kRetiredName / name);
+    }
     if (waiting) fs::rename(staged(name), path_ / name);
   }
   fs::rename(staged(kRunName), path_ / kRunName);

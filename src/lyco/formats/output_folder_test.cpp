@@ -38,8 +38,9 @@ TEST_F(OutputFolderTest, AnUnfinishedRunLeavesEarlierResultsWhole) {
 TEST_F(OutputFolderTest, AKillWhileMovingInIsFinishedByTheNextRun) {
   finish_run("new", true);
   fs::create_directory(at("out/.lyco-staging"));
-  for (const char* name : {"overlays", "run.json"})
+  for (const char* name : {"overlays", "run.json"}) {
     fs::rename(at("out") / name, at("out/.lyco-staging") / name);
+  }
   open();
   EXPECT_EQ(read_file(at("out/overlays/x.jpg")), "new");
   EXPECT_EQ(read_file(at("out/a.csv")), "new");

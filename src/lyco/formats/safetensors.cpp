@@ -31,8 +31,9 @@ Tensor decode_tensor(const Json& entry, std::string_view data) {
   if (type != "F16" && type != "F32") throw Error("has the type {}, not F16 or F32", type);
   const int depth = type == "F16" ? CV_16F : CV_32F;
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::int64_t, std::int64_t>>();
-  if (begin < 0 || begin > end || end > std::ssize(data))
+  if (begin < 0 || begin > end || end > std::ssize(data)) {
     throw Error("lies past the end: the file is cut off");
+  }
 
   auto shape = entry.at("shape").get<std::vector<std::int64_t>>();
   const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());

@@ -30,8 +30,9 @@ void check_instances(const Labels& labels, const LabelledImage& image,
   for (auto one = image.instances.begin(); one != image.instances.end(); ++one) {
     if (one->crowd) continue;
     if (one->mask && one->mask->empty()) warn(*one, "has an empty mask");
-    if (intersection_area(one->box, whole) < one->box.area() / 2)
+    if (intersection_area(one->box, whole) < one->box.area() / 2) {
       warn(*one, "lies mostly outside the image");
+    }
     const auto twin = std::find_if(image.instances.begin(), one, [&](const Instance& other) {
       return !other.crowd && (one->mask && other.mask ? iou(*one->mask, *other.mask)
                                                       : iou(one->box, other.box)) > kTwinIou;
@@ -83,8 +84,9 @@ std::vector<Finding> check_labels(const Labels& labels) {
       by_image[i].push_back({true, error.what()});
     }
   });
-  for (const std::vector<Finding>& some : by_image)
+  for (const std::vector<Finding>& some : by_image) {
     findings.insert(findings.end(), some.begin(), some.end());
+  }
   return findings;
 }
 

@@ -39,8 +39,9 @@ CocoWriter::CocoWriter(const fs::path& path, const fs::path& home,
   }
   if (min_score) info["min_score"] = *min_score;
   Json categories = Json::array();
-  for (const std::string& name : classes)
+  for (const std::string& name : classes) {
     categories.push_back({{"id", categories.size() + 1}, {"name", name}});
+  }
   file_.write(fmt::format("{{\"info\":{},\n\"categories\":{},\n\"annotations\":[", to_text(info),
                           to_text(categories)));
 }

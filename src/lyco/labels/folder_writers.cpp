@@ -92,14 +92,16 @@ Json labelme_shapes(const LabelledImage& image, const std::vector<std::string>& 
 std::string yolo_line(const Instance& instance, cv::Size size) {
   std::vector<Polygon> parts = outline_of(instance);
   // YOLO's one polygon is filled even-odd, so parts that overlap must become one outline first.
-  if (parts.size() > 1 && !instance.polygons.empty())
+  if (parts.size() > 1 && !instance.polygons.empty()) {
     parts = trace_polygons(instance.mask.value_or(Mask()));
+  }
   const Polygon points =
       parts.empty() ? Polygon{instance.box.centre(), {instance.box.width, instance.box.height}}
                     : join_polygons(parts);
   std::string line = std::to_string(instance.class_index);
-  for (const cv::Point2d& point : points)
+  for (const cv::Point2d& point : points) {
     line += fmt::format(" {:.9g} {:.9g}", point.x / size.width, point.y / size.height);
+  }
   return line + "\n";
 }
 

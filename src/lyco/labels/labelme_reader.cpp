@@ -143,8 +143,9 @@ LabelledImage describe_image(JsonValue root, const FolderListing& folder,
 /// Before 3.7, labelme showed a photo as it is stored, whatever its EXIF orientation.
 int orientation_drawn_in(JsonValue root, const Labels& labels, const LabelledImage& image) {
   // Scripts leave out the version too, but they do not write the old labelme's colours.
-  if (!find_field(root, "lineColor") || !natural_less(optional_text(root, "version"), "3.7"))
+  if (!find_field(root, "lineColor") || !natural_less(optional_text(root, "version"), "3.7")) {
     return 1;
+  }
   const std::optional<fs::path> file =
       image.embedded_in.empty() ? find_image(labels, image) : std::nullopt;
   return file ? jpeg_orientation(read_file(*file)) : 1;

@@ -10,8 +10,9 @@ namespace {
 /// Calls `visit` with `name`, and then with it less one folder after another, until that says stop.
 template <typename Visit>
 void for_each_ending(std::string_view name, const Visit& visit) {
-  while (!visit(name) && name.find('/') != std::string_view::npos)
+  while (!visit(name) && name.find('/') != std::string_view::npos) {
     name.remove_prefix(name.find('/') + 1);
+  }
 }
 
 /// Finds images by whole names and by the endings of their names.

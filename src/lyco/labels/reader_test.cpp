@@ -24,8 +24,9 @@ class ReaderTest : public FolderTest {
   /// The instances of a labelme file with these shapes, each given without its braces.
   std::vector<Instance> labelme(const std::vector<std::string>& shapes) {
     std::string list;
-    for (const std::string& shape : shapes)
+    for (const std::string& shape : shapes) {
       list += fmt::format("{}{{{}}}", list.empty() ? "" : ",", shape);
+    }
     put_image("me/a.jpg", plain_image(kSize));
     put("me/a.json", R"({"imagePath": "a.jpg", "shapes": [)" + list + "]}");
     return read("me").images.at(0).instances;
@@ -280,8 +281,9 @@ TEST_F(ReaderTest, CheckListsEveryFault) {
   coco(fmt::format("{0},{0},{1},{2}", box, annotation(R"("bbox": [1])"),
                    annotation(R"("bbox": [500,1,2,2])")));
   std::vector<std::string> messages;
-  for (const Finding& finding : check_labels(inspect_labels(at("c.json"), {})))
+  for (const Finding& finding : check_labels(inspect_labels(at("c.json"), {}))) {
     messages.push_back(finding.message);
+  }
   EXPECT_THAT(messages, ElementsAre(HasSubstr("bbox"), HasSubstr("outside"), HasSubstr("repeats"),
                                     HasSubstr("a.jpg: is damaged")));
 }

@@ -85,8 +85,9 @@ Labels inspect_folder(const FolderListing& folder) {
     if (files->empty()) continue;
     Labels labels{.source = folder.root, .image_folders = {folder.image_root}};
     read(folder, labels);
-    if (!labels.images.empty() || has_fault(labels))
+    if (!labels.images.empty() || has_fault(labels)) {
       readings.emplace_back(format, std::move(labels));
+    }
   }
   const auto is_empty = [](const auto& reading) { return reading.second.images.empty(); };
   if (!std::ranges::all_of(readings, is_empty)) std::erase_if(readings, is_empty);
@@ -108,8 +109,9 @@ Labels inspect_folder(const FolderListing& folder) {
 
 Labels inspect_file(const fs::path& file, const ReadOptions& options) {
   const std::string extension = extension_of(file);
-  if (extension == ".yaml" || extension == ".yml")
+  if (extension == ".yaml" || extension == ".yml") {
     return inspect_folder(list_folder(folder_of(file), options));
+  }
   if (extension != ".xml" && extension != ".txt") {
     const JsonDocument document(read_text(file));
     if (!find_field(document.root(), "shapes")) return inspect_coco(document.root(), file, options);

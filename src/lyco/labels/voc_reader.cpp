@@ -11,8 +11,9 @@ namespace {
 double number_in(pugi::xml_node parent, const char* name) {
   if (!parent.child(name)) throw Error("<{}> is missing", name);
   const std::optional<double> value = parse_number(parent.child_value(name));
-  if (!value)
+  if (!value) {
     throw Error("<{}> should be a number, not \"{:.40}\"", name, parent.child_value(name));
+  }
   return *value;
 }
 

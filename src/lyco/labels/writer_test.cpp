@@ -18,8 +18,9 @@ Instance random_instance(cv::Size size, Random& random) {
                 random.uniform(4, 20)};
   const int kind = random.index(3);
   if (kind == 0) return Instance::of(box);
-  if (kind == 1)
+  if (kind == 1) {
     return Instance::of(unite(random_mask(size, random), box_mask(size, {0, 0, 1, 1})));
+  }
   Instance instance = Instance::of(fill_ellipse(box, size));
   instance.polygons = {ellipse_polygon(box)};
   return instance;
@@ -143,8 +144,9 @@ TEST(Classes, AreRenamedMergedAndLeftOut) {
 
 TEST(Split, IsSeededAndKeepsCamerasOnBothSidesAndNeighboursTogether) {
   Labels labels;
-  for (int i = 0; i < 62; ++i)
+  for (int i = 0; i < 62; ++i) {
     labels.images.push_back({.name = std::to_string(i), .camera = i < 60 ? "low" : "high"});
+  }
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     const auto [train, val] = split_labels(labels, {.neighbours = 5, .seed = seed});
     EXPECT_EQ(train.images.size(), 41);

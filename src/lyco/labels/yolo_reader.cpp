@@ -33,8 +33,9 @@ ClassNames read_yaml_names(const fs::path& file) {
     const YAML::Node root = YAML::Load(read_text(file));
     const YAML::Node list = root.IsMap() ? root["names"] : YAML::Node();
     if (!list) return names;
-    if (root.IsMap() && root["kpt_shape"])
+    if (root.IsMap() && root["kpt_shape"]) {
       throw Error("describes key points; export boxes or polygons");
+    }
     for (int i = 0; const auto& entry : list) {
       const YAML::Node name = list.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry);
       if (!name.IsScalar()) throw Error("\"names\" should list one name for each class");
@@ -92,8 +93,9 @@ std::string name_of(double number, const ClassNames& names) {
   }
   if (names.empty()) return fmt::format("{}", number);
   const auto name = names.find(static_cast<int>(number));
-  if (name == names.end())
+  if (name == names.end()) {
     throw Error("the class {} is not among the {} named", number, names.size());
+  }
   return name->second;
 }
 
@@ -102,9 +104,10 @@ std::vector<double> read_numbers(const std::string& line) {
   std::istringstream words(line);
   for (std::string word; words >> word;) {
     const std::optional<double> number = parse_number(word);
-    if (!number)
+    if (!number) {
       throw Error(
           "\"{:.40}\" is not a number; numbers have a decimal point and spaces between them", word);
+    }
     numbers.push_back(*number);
   }
   if (numbers.size() < 5) throw Error("has {} numbers, but a box needs 5", numbers.size());
@@ -153,8 +156,9 @@ void read_yolo(const FolderListing& folder, Labels& labels) {
         const std::vector<std::string> lines = lines_of(read_text(folder.root / file));
         const std::optional<std::string> name = images.find(file);
         if (!name && !looks_like_labels(lines)) return;
-        if (!name)
+        if (!name) {
           throw Error("has no image of its name; say where the images are with --images DIR");
+        }
 
         LabelledImage image{.name = *name};
         image.size = stated_or_actual_size(0, 0, part, image);

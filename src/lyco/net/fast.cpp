@@ -17,8 +17,9 @@ constexpr int kMaskFeatures = 32;
 
 int stage(GraphBuilder& net, const std::string& name, int input, int channels, int blocks) {
   int node = net.conv(name + ".down", input, channels, 3, 2);
-  for (int i = 1; i <= blocks; ++i)
+  for (int i = 1; i <= blocks; ++i) {
     node = net.residual_block(fmt::format("{}.block{}", name, i), node);
+  }
   return node;
 }
 

@@ -43,8 +43,9 @@ class Axis {
 void to_json(Json& json, const Chart& chart) {
   cv::Point2d largest;
   for (const Series& series : chart.series) {
-    for (const cv::Point2d& p : series.points)
+    for (const cv::Point2d& p : series.points) {
       largest = {std::max(largest.x, p.x), std::max(largest.y, p.y)};
+    }
   }
   // The plot's place in the template's 480 x 340 picture.
   const Axis x(chart.x_max.value_or(largest.x), 56, 460);

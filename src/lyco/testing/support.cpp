@@ -121,11 +121,13 @@ cv::Mat dense(const Mask& mask) {
 std::string turned_jpeg(const cv::Mat& upright, int orientation) {
   // Orientations 2, 4, 5 and 7 are the mirror images of 1, 3, 6 and 8.
   cv::Mat stored = upright.clone();
-  if (orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7)
+  if (orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7) {
     cv::flip(stored, stored, 1);
+  }
   if (orientation == 3 || orientation == 4) cv::rotate(stored, stored, cv::ROTATE_180);
-  if (orientation == 5 || orientation == 6)
+  if (orientation == 5 || orientation == 6) {
     cv::rotate(stored, stored, cv::ROTATE_90_COUNTERCLOCKWISE);
+  }
   if (orientation == 7 || orientation == 8) cv::rotate(stored, stored, cv::ROTATE_90_CLOCKWISE);
   using namespace std::string_literals;
   const std::string exif = "\xFF\xE1\0\x22"s +

@@ -159,8 +159,9 @@ Example random_crop(const Example& example, int side, Random& random) {
   const Transform crop_from_image = choose_view(example, side, random);
   Example crop{.image = warp(example.image, crop_from_image, {side, side})};
   for (const Target& target : example.targets) {
-    if (auto visible = crop_target(target, crop_from_image, side))
+    if (auto visible = crop_target(target, crop_from_image, side)) {
       crop.targets.push_back(std::move(*visible));
+    }
   }
   return crop;
 }

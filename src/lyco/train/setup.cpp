@@ -92,10 +92,11 @@ std::vector<FruitClass> mark_ripe(const std::vector<std::string>& names,
   return classes;
 }
 
-std::string fingerprint_of(const Labels& labels) {
+/// Adds the digest of each image to `images`.
+std::string fingerprint_of(const Labels& labels, std::set<std::string>& images) {
   std::string text;
   for (const LabelledImage& image : labels.images) {
-    text += sha256_hex(image_bytes(labels, image));
+    text += *images.insert(sha256_hex(image_bytes(labels, image))).first;
     for (const Instance& instance : image.instances) {
       const Box& box = instance.box;
       text +=
@@ -128,8 +129,16 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
 
   std::string text = fmt::format("{} {} {} {}", options.seed, options.minutes, options.iterations,
                                  sha256_hex(encode_model(setup.start)));
-  for (const Labels& labels : setup.train) text += fingerprint_of(labels);
-  setup.fingerprint = sha256_hex(text + fingerprint_of(setup.val));
+  std::set<std::string> trained_on;
+  std::set<std::string> validated_on;
+  for (const Labels& labels : setup.train) text += fingerprint_of(labels, trained_on);
+  setup.fingerprint = sha256_hex(text + fingerprint_of(setup.val, validated_on));
+  const auto shared = std::ranges::count_if(
+      validated_on, [&](const std::string& image) { return trained_on.contains(image); });
+  if (shared > 0) {
+    progress.warn(fmt::format(
+        "{} of the validation images are trained on too, which flatters the figures", shared));
+  }
   if (!options.licence.empty()) setup.start.licence = options.licence;
   return setup;
 }

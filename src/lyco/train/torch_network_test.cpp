@@ -69,8 +69,9 @@ TEST(EngineAgreement, OnSignedValuesAndResidualsThatAreStillNeeded) {
   Tensors weights;
   for (const auto& [name, shape] : weight_shapes(graph)) {
     Tensor& tensor = weights[name] = Tensor::filled(shape, 0);
-    for (float& value : tensor.values)
+    for (float& value : tensor.values) {
       value = static_cast<float>(shape.size() == 4 ? random.normal(0.2) : random.uniform(0.5, 1));
+    }
   }
   cv::Mat input(12, 20 * 8, CV_32F);
   cv::RNG(3).fill(input, cv::RNG::UNIFORM, 0, 4);
@@ -83,9 +84,10 @@ TEST(EngineAgreement, OnWindows) {
   cv::RNG(4).fill(features, cv::RNG::UNIFORM, 0, 1);
   features = features.reshape(4);
   std::vector<Box> windows(50);
-  for (Box& window : windows)
+  for (Box& window : windows) {
     window = {random.uniform(-3, 12), random.uniform(-3, 8), random.uniform(0.1, 9),
               random.uniform(0.1, 9)};
+  }
   const at::Tensor wanted = cut_windows(stack_images({features}), windows, 6);
   for (std::int64_t i = 0; const Box& window : windows) {
     cv::Mat cells(6, 6, features.type());

@@ -127,8 +127,9 @@ class TrainingRun {
     std::string status =
         fmt::format("step {}, {:.1f}/s, loss {:.3f}", history_.step,
                     history_.step / history_.seconds, std::reduce(losses.begin(), losses.end()));
-    if (!history_.validations.empty())
+    if (!history_.validations.empty()) {
       status += ", AP " + format_figure(history_.validations.back().figures.ap);
+    }
     progress_->advance(std::min(share_done(), 1.0), status);
   }
 

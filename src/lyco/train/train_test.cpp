@@ -9,6 +9,7 @@
 #include "lyco/train/augment.h"
 #include "lyco/train/checkpoint.h"
 #include "lyco/train/learner.h"
+#include "lyco/train/setup.h"
 
 namespace lyco {
 namespace {
@@ -117,6 +118,12 @@ TEST_F(TrainTest, SetsImagesAsideWithoutVal) {
   options.val.clear();
   EXPECT_TRUE(train(options, progress).before.has_value());
   EXPECT_THAT(progress.notes, Contains(HasSubstr("Setting aside 1 of 8 images")));
+}
+
+TEST_F(TrainTest, WarnsOfValidationImagesThatAreTrainedOn) {
+  options.val = options.train[0];
+  set_up(options, progress);
+  EXPECT_THAT(progress.warnings, ElementsAre(HasSubstr("8 of the validation images")));
 }
 
 TEST_F(TrainTest, ABatchWithoutFruitTrainsTheScoreAlone) {

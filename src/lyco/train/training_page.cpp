@@ -23,8 +23,9 @@ Chart loss_chart(const History& history) {
   Chart chart{.title = "Training losses", .x_label = "step", .y_label = "loss"};
   for (std::size_t i = 0; i < kLossNames.size(); ++i) {
     Series& series = chart.series.emplace_back(Series{.name = std::string(kLossNames.at(i))});
-    for (const History::Losses& point : history.losses)
+    for (const History::Losses& point : history.losses) {
       series.points.emplace_back(point.step, point.mean.at(i));
+    }
   }
   return chart;
 }
