@@ -79,11 +79,9 @@ void align_classes(Labels& truth, Labels& found, const ClassOptions& options, Pr
   const std::vector<std::string> only_true = missing_from(found, used_classes(truth));
   if (!only_found.empty() && !only_true.empty()) {
     throw Error(
-        "{}: its classes ({}) do not match the labels' ({}); pair them with --class-map {}={},... "
-        "or "
-        "merge all with --classes one",
-        found.source.string(), fmt::join(found.classes, ", "), fmt::join(truth.classes, ", "),
-        only_true.front(), only_found.front());
+        "{}: its classes ({}) do not match the labels' ({}); pair them with "
+        "--class-map OLD=NEW,... or merge all with --classes one",
+        found.source.string(), fmt::join(found.classes, ", "), fmt::join(truth.classes, ", "));
   }
   if (!only_found.empty() || !only_true.empty()) {
     progress.warn(
