@@ -71,9 +71,7 @@ def main(b: Bench) -> None:
     truth_file, merged_file = b.data / "laboro/val.json", b.scratch / "one-class.json"
     truth = load(truth_file)
     merged_file.write_text(json.dumps(truth | {"annotations": as_one_class(truth["annotations"])}))
-    print(
-        " " * 16 + "  ran in  mask AP   AP50  3-class AP  near F1  all F1"
-    )
+    print(" " * 16 + "  ran in  mask AP   AP50  3-class AP  near F1  all F1")
     for name, precision, env in SETTINGS:
         low = detect(b, truth, ["--precision", precision, "--min-score", "0.05"], env)
         cut = detect(b, truth, ["--precision", precision], env)
