@@ -19,13 +19,20 @@ dependencies:
   - ffmpeg=8.1=lgpl*
   - libjpeg-turbo=3.2
   - libexif=0.6
+  - librealsense=2.56=*cpu
+  # Geometry
+  - eigen=5.0
   # Files and text
   - cli11=2.7
   - fmt=12.1
   - indicators=2.3
   - inja=3.5
+  - libcurl=8.23
+  - libsqlite=3.54
+  - libzip=1.12
   - nlohmann_json=3.12
   - openssl=3.6
   - pugixml=1.15
   - simdjson=4.6
+  - tomlplusplus=3.3
   - yaml-cpp=0.8

@@ -25,6 +25,6 @@ function(lyco_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE lyco_testing)
   target_compile_options(${name} PRIVATE -O0)  # Optimising tests takes longer than it saves.
-  add_dependencies(${name} lyco lyco-train)
+  add_dependencies(${name} lyco)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()

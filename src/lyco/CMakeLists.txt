@@ -28,6 +28,7 @@ lyco_tests(lyco-tests ${tests})
 file(GLOB tests CONFIGURE_DEPENDS train/*_test.cpp)
 lyco_tests(lyco-train-tests ${tests})
 target_link_libraries(lyco-train-tests PRIVATE lyco_train)
+add_dependencies(lyco-train-tests lyco-train)
 
 add_test(NAME EngineAgreement.HeldToAvx2 COMMAND lyco-train-tests --gtest_filter=EngineAgreement.*)
 set_tests_properties(EngineAgreement.HeldToAvx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
