@@ -10,6 +10,12 @@
 
 namespace lyco {
 
+struct FinderOptions {
+  std::string model = "fast";  ///< A bundled model's name, `classical`, or a file.
+  fs::path detections;         ///< A COCO file whose masks are taken in place of running the model.
+  DetectorOptions detector;
+};
+
 /// Where the fruit of a run come from.
 struct Finder {
   /// Any number of threads may call it at once. An Error fails that image alone.
@@ -17,7 +23,8 @@ struct Finder {
   Grader grader;
   std::optional<double> min_score;
   std::string description;  ///< For the report.
-  Json record;              ///< For run.json.
+  /// For run.json: the `model`, null where there is none, and all `settings` that shape the fruit.
+  Json record;
 };
 
 /// Runs a bundled model or a model file.
@@ -26,5 +33,9 @@ Finder model_finder(const std::string& model, const DetectorOptions& options, Pr
 /// Takes the masks of a COCO file: all of them, unless `options` has a score cut.
 Finder file_finder(const fs::path& file, const std::vector<InputImage>& images,
                    const DetectorOptions& options, Progress& progress);
+
+/// Whichever of the two `options` ask for.
+Finder make_finder(const FinderOptions& options, const std::vector<InputImage>& images,
+                   Progress& progress);
 
 }  // namespace lyco

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <any>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lyco/core/camera.h"
+#include "lyco/core/fruit.h"
+#include "lyco/core/progress.h"
+#include "lyco/detect/inputs.h"
+#include "lyco/formats/depth.h"
+#include "lyco/formats/footage.h"
+#include "lyco/measure/measurement.h"
+
+// The frame pipeline of `detect` and `survey`: decode, find the fruit, measure them.
+
+namespace lyco {
+
+struct Finder;
+class OutputFolder;
+
+/// An image, or by its extension a video or a RealSense recording.
+struct FrameFile {
+  InputImage input;
+  DepthPartner depth;              ///< An image's. Both parts are empty for colour only.
+  const Camera* camera = nullptr;  ///< Null without a rig.
+};
+
+/// What came of one frame.
+struct FrameResult {
+  std::size_t file = 0;   ///< Into the files.
+  std::size_t index = 0;  ///< Among the frames of all files.
+  bool sampled = false;   ///< Whether it is one of about twelve, evenly spread.
+  InputImage input;       ///< The file's; in footage the name ends in `#frame`, counted from 0.
+  std::optional<double> time_s;  ///< In footage; see Shot.
+  Camera camera;                 ///< The file's, with what a recording knows of it.
+  /// The cause, if it failed. Footage that breaks off ends with one failed frame.
+  std::optional<std::string> failure;
+  cv::Size size;
+  std::vector<Fruit> fruit;               ///< Those that depth rejected too.
+  std::vector<Measurement> measurements;  ///< One for each fruit.
+  std::any extra;                         ///< What `look` returned.
+};
+
+struct FrameHandlers {
+  /// Optional work on the pixels of each frame that did not fail, on any core and in any order. An
+  /// exception ends the run.
+  std::function<std::any(const FrameResult&, const Pixels&)> look;
+  /// Gets every frame, in order and one at a time.
+  std::function<void(FrameResult&)> collect;
+};
+
+/// Works through all frames on all cores, holding only a few at once. It reports progress, failed
+/// frames and implausible depth. A model's results are saved in `folder` until that is published,
+/// so that after a kill the same call repeats no inference; the handlers see every frame again.
+void process_frames(const std::vector<FrameFile>& files, const Finder& finder,
+                    const OutputFolder& folder, const FrameHandlers& handlers, Progress& progress);
+
+/// The files' inputs, as `make_finder` takes them.
+std::vector<InputImage> inputs_of(const std::vector<FrameFile>& files);
+
+/// The camera that took a file: the one that the paper's `_H1630_` or a folder's name says, else
+/// the one named `fallback`, else the rig's only one. Anything else is an Error.
+const Camera& camera_of(const fs::path& file, const Rig& rig, const std::string& fallback = "");
+
+}  // namespace lyco

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <optional>
+
+#include "lyco/core/camera.h"
+#include "lyco/core/mask.h"
+
+// Depth images are those of formats/depth.h, at the masks' image size.
+
+namespace lyco {
+
+/// The millimetres that one step of `depth` stands for; unknown for an 8-bit picture, or no depth.
+std::optional<double> depth_scale_mm(const cv::Mat& depth, const Camera& camera);
+
+/// The median over the mask without its holes, in the image's own unit; unknown if all are holes.
+std::optional<double> median_depth(const cv::Mat& depth, const Mask& mask);
+
+/// Refuses a depth image on which the camera's cut-off cannot be used, such as an 8-bit picture
+/// with `foreground_mm`.
+void require_usable_cut_off(const cv::Mat& depth, const Camera& camera);
+
+/// The depth filter: whether the fruit hangs in the near row. Unknown where it has no depth or the
+/// camera no cut-off; such a fruit is kept.
+std::optional<bool> is_foreground(const cv::Mat& depth, const Mask& mask, const Camera& camera);
+/// The same, given the mask's `median_depth`.
+std::optional<bool> is_foreground(const cv::Mat& depth, const Mask& mask, const Camera& camera,
+                                  std::optional<double> median);
+
+}  // namespace lyco
