@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
 find_package(dnnl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)

@@ -11,7 +11,7 @@ lyco_layer(eval PUBLIC lyco_labels lyco_report)
 lyco_layer(net PUBLIC lyco_formats)
 lyco_layer(engine PUBLIC lyco_net PRIVATE DNNL::dnnl OpenMP::OpenMP_CXX)
 lyco_layer(detect PUBLIC lyco_engine lyco_measure lyco_report)
-lyco_layer(train PUBLIC lyco_detect lyco_eval torch)
+lyco_layer(train PUBLIC lyco_detect lyco_eval torch PRIVATE CURL::libcurl)
 lyco_layer(cli PUBLIC CLI11::CLI11 lyco_detect lyco_eval PRIVATE indicators::indicators)
 
 add_executable(lyco-train cli/train_main.cpp)
