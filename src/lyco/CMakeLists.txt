@@ -3,7 +3,8 @@ lyco_embed_templates(report/pages report/templates.h.in lyco/report/templates.h)
 
 lyco_layer(core PUBLIC fmt::fmt opencv_core opencv_imgproc TBB::tbb)
 lyco_layer(formats PUBLIC lyco_core nlohmann_json::nlohmann_json simdjson::simdjson
-           PRIVATE JPEG::JPEG OpenSSL::Crypto opencv_imgcodecs PkgConfig::exif)
+           PRIVATE JPEG::JPEG OpenSSL::Crypto opencv_imgcodecs PkgConfig::exif
+                   PkgConfig::zip pugixml::pugixml)
 lyco_layer(measure PUBLIC lyco_core)
 lyco_layer(labels PUBLIC lyco_formats PRIVATE lyco_measure pugixml::pugixml yaml-cpp::yaml-cpp)
 lyco_layer(report PUBLIC lyco_labels PRIVATE pantor::inja)
