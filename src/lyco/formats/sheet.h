@@ -51,7 +51,8 @@ class Sheet {
   std::string file_;
   char separator_ = ',';
   std::vector<std::string> header_;
-  std::vector<std::string> cells_;  ///< Entry by entry.
+  std::vector<std::string> cells_;
+  std::vector<std::size_t> starts_;  ///< Of each entry in `cells_`, and the end of the last.
   std::vector<int> lines_;
 };
 
