@@ -46,7 +46,7 @@ CocoWriter::CocoWriter(const fs::path& path, const fs::path& home,
                           to_text(categories)));
 }
 
-std::int64_t CocoWriter::add(const LabelledImage& image) {
+std::int64_t CocoWriter::add(const LabelledImage& image, std::span<const int> fruit_ids) {
   Json entry = {{"id", image_count_ + 1},
                 {"file_name", image.name},
                 {"width", image.size.width},
@@ -57,11 +57,15 @@ std::int64_t CocoWriter::add(const LabelledImage& image) {
   const std::int64_t first = annotation_count_ + 1;
   for (const Instance& instance : image.instances) {
     const Box& box = instance.box;
+    std::string extras = instance.score ? fmt::format("\"score\":{},", *instance.score) : "";
+    if (!fruit_ids.empty()) {
+      extras += fmt::format("\"fruit_id\":{},", fruit_ids[annotation_count_ + 1 - first]);
+    }
     file_.write(fmt::format(
         R"({}{{"id":{},"image_id":{},"category_id":{},{}"bbox":[{},{},{},{}],"area":{},"iscrowd":{:d},"segmentation":{}}})",
         separator(annotation_count_), annotation_count_ + 1, image_count_, instance.class_index + 1,
-        instance.score ? fmt::format("\"score\":{},", *instance.score) : "", box.x, box.y,
-        box.width, box.height, instance.area, instance.crowd, to_text(segmentation_of(instance))));
+        extras, box.x, box.y, box.width, box.height, instance.area, instance.crowd,
+        to_text(segmentation_of(instance))));
     ++annotation_count_;
   }
   return first;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,9 @@ class CocoWriter {
   CocoWriter(const fs::path& path, const fs::path& home, const std::vector<std::string>& classes,
              const std::vector<fs::path>& image_folders, std::optional<double> min_score);
 
-  /// Returns the id of the image's first annotation.
-  std::int64_t add(const LabelledImage& image);
+  /// Returns the id of the image's first annotation. `fruit_ids`, one for each instance, say which
+  /// physical fruit each is, where that is known.
+  std::int64_t add(const LabelledImage& image, std::span<const int> fruit_ids = {});
   void commit();
 
  private:

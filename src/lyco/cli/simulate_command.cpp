@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/core/text.h"
+#include "lyco/simulate/simulate.h"
+
+namespace lyco {
+namespace {
+
+Exit run_simulation(const sim::SimulateOptions& options, Progress& progress) {
+  const auto [pictures, visible] = sim::simulate(options, progress);
+  const auto ripe = std::ranges::count_if(visible, &sim::TrueFruit::ripe);
+  double weight_g = 0;
+  for (const sim::TrueFruit& fruit : visible) weight_g += fruit.weight_g();
+  fmt::print("{} in {}\n", counted(pictures, "picture"), options.out.string());
+  fmt::print("Truth: {} visible fruit: {} ripe, {} unripe, {:.1f} kg\n", visible.size(), ripe,
+             std::ssize(visible) - ripe, weight_g / 1000);
+  return Exit::kDone;
+}
+
+template <typename Number>
+void add_number(CLI::App& command, const char* name, const char* unit, Number& target, double low,
+                double high, const char* help) {
+  command.add_option(name, target, help)
+      ->check(between(low, high))
+      ->capture_default_str()
+      ->type_name(unit);
+}
+
+void add_drive_options(CLI::App& command, sim::DriveOptions& drive) {
+  using sim::Faces;
+  add_number(command, "--step", "MM", drive.step_mm, 5, 2000, "The way between two pictures");
+  add_choice(command, "--faces", drive.faces,
+             {{"right", Faces::kRight}, {"both", Faces::kBoth}, {"alternate", Faces::kAlternate}},
+             "Which faces of the rows to drive past");
+  add_number(command, "--waits", "N", drive.waits, 0, 100, "How often each pass stands still");
+  add_number(command, "--reversals", "N", drive.reversals, 0, 100, "How often each pass backs up");
+  add_number(command, "--slip", "X", drive.slip, 0, 0.2,
+             "The share of the reported way that is lost to slipping wheels");
+  add_number(command, "--position-noise", "MM", drive.position_noise_mm, 0, 1000,
+             "The standard deviation of the reported positions");
+  add_number(command, "--sway", "DEG", drive.sway_deg, 0, 2,
+             "The standard deviation of the mast's lean");
+  command
+      .add_option("--drop-camera", drive.dropped_camera,
+                  "This camera fails in the middle third of each pass")
+      ->type_name("NAME");
+}
+
+}  // namespace
+
+void add_simulate_command(Program& program) {
+  using sim::RunFormat;
+  const auto options = std::make_shared<sim::SimulateOptions>();
+  CLI::App& command = program.add_command(
+      program.root(), "simulate", "Render a drive along tomato rows whose fruit are known",
+      "lyco simulate --out run --length 4 --seed 7",
+      [options](Progress& progress) { return run_simulation(*options, progress); });
+  command.add_option("--out", options->out, "Folder for the run and its truth")
+      ->required()
+      ->type_name("DIR");
+  sim::GreenhouseOptions& greenhouse = options->greenhouse;
+  add_number(command, "--seed", "N", greenhouse.seed, 0, 4e9, "The same seed gives the same run");
+  add_number(command, "--rows", "N", greenhouse.rows, 1, 1000, "How many rows there are");
+  add_number(command, "--length", "M", greenhouse.length_m, 0.3, sim::kMaxGreenhouseM,
+             "Of each row");
+  add_number(command, "--plot-length", "M", greenhouse.plot_length_m, 0.3, sim::kMaxGreenhouseM,
+             "Of each plot, roughly");
+  command.add_option("--rig", options->rig, "paper, overlapping, or a rig.toml")
+      ->capture_default_str()
+      ->type_name("NAME|FILE");
+  command.add_option("--cameras", options->cameras, "Use only these of the rig's cameras")
+      ->delimiter(',')
+      ->type_name("NAME,...");
+  add_choice(
+      command, "--format", options->format,
+      {{"frames", RunFormat::kFrames}, {"paper", RunFormat::kPaper}, {"video", RunFormat::kVideo}},
+      "With frames.csv, named as the paper's files are, or one hand-held camera's video");
+  add_drive_options(command, options->drive);
+  add_number(command, "--missed", "X", options->faults.missed, 0, 1,
+             "The share of the true masks that truth/detections.json lacks");
+  add_number(command, "--false-rate", "X", options->faults.false_rate, 0, 1,
+             "Its false detections for each true mask");
+}
+
+}  // namespace lyco

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lyco/formats/footage.h"
+#include "lyco/simulate/simulate.h"
+
+namespace lyco::sim {
+
+/// Writes what the cameras and the trolley would record, in one of the formats.
+class RunFiles {
+ public:
+  /// The files and folders of all formats.
+  static std::vector<std::string> names();
+
+  RunFiles(fs::path folder, RunFormat format, const Rig& rig);
+
+  /// Stores the picture of this index, and returns its name. Any thread may call it.
+  std::string store(std::size_t index, const Exposure& exposure, const Pixels& pixels) const;
+  /// Takes each stored picture, in order.
+  void add(std::size_t index, const Exposure& exposure, const cv::Mat& colour);
+  void commit(const std::vector<TruePlot>& plots);
+
+ private:
+  fs::path folder_;
+  RunFormat format_;
+  const Rig* rig_;
+  std::string frames_;
+  std::unique_ptr<VideoWriter> video_;
+};
+
+}  // namespace lyco::sim
