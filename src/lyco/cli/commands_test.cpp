@@ -24,9 +24,10 @@ TEST_F(CommandTest, DetectWritesEveryFile) {
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, HasSubstr("4 sightings of fruit in 1 image: 2 ripe, 2 unripe"));
   EXPECT_EQ(text("out/images.csv"), "image,status,count,ripe,unripe\na.png,ok,4,2,2\n");
-  EXPECT_THAT(text("out/detections.csv"),
-              testing::StartsWith("image,detection,score,class,ripe,red_fraction,x,y,width,height,"
-                                  "area_px,foreground,depth_mm,diameter_mm\na.png,1,0."));
+  EXPECT_THAT(
+      text("out/detections.csv"),
+      testing::StartsWith("image,detection,score,class,ripe,red_fraction,x,y,width,height,"
+                          "area_px,foreground,depth_mm,diameter_mm,diameter_error_mm\na.png,1,0."));
   const Json coco = Json::parse(text("out/detections.json"));
   EXPECT_EQ(coco["annotations"].size(), 4);
   EXPECT_EQ(coco["annotations"][0]["segmentation"]["size"], (Json{360, 640}));
@@ -87,8 +88,8 @@ TEST_F(CommandTest, GivenMasksAreAllTakenAndGraded) {
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.err, HasSubstr("b.png: is not among the images of masks.json"));
   EXPECT_THAT(text("out/detections.csv"),
-              testing::EndsWith("a.png,1,0.001,tomato,1,0.75,0,0,4,5,20,NA,NA,NA\n"
-                                "a.png,2,1,tomato,0,0.1,2,10,10,10,100,NA,NA,NA\n"));
+              testing::EndsWith("a.png,1,0.001,tomato,1,0.75,0,0,4,5,20,NA,NA,NA,NA\n"
+                                "a.png,2,1,tomato,0,0.1,2,10,10,10,100,NA,NA,NA,NA\n"));
 }
 
 TEST_F(CommandTest, ResultsDoNotDependOnThreads) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
+#include "lyco/cli/finder_options.h"
 #include "lyco/core/text.h"
 #include "lyco/detect/detect.h"
 #include "lyco/formats/output_folder.h"
@@ -12,7 +13,11 @@ Exit run_detection(const DetectOptions& options, Progress& progress) {
   const Totals totals = detect(options, progress);
   fmt::print("{} of fruit in {}: {} ripe, {} unripe\n", counted(totals.fruit, "sighting"),
              counted(totals.images - totals.failed, "image"), totals.ripe, totals.unripe);
+  if (totals.rejected > 0) fmt::print("{} more rejected by depth\n", totals.rejected);
   if (totals.failed > 0) fmt::print("{} failed\n", counted(totals.failed, "image"));
+  if (totals.from_footage) {
+    fmt::print("A fruit is sighted in many frames; `lyco survey` counts each once.\n");
+  }
   fmt::print("Report: {}\n", (options.out / kReportName).string());
   return totals.failed > 0 ? Exit::kPartlyDone : Exit::kDone;
 }
@@ -25,49 +30,29 @@ void add_detect_command(Program& program) {
       program.root(), "detect", "Find, outline, grade and count the fruit in photos",
       "lyco detect photos/ --out out",
       [options](Progress& progress) { return run_detection(*options, progress); });
-  DetectorOptions& detector = options->detector;
-  command.add_option("INPUT", options->inputs, "Images, or folders to search for them")
+  command
+      .add_option("INPUT", options->inputs,
+                  "Images, folders to search for them, videos or RealSense recordings")
       ->required()
       ->type_name("");
   command.add_option("--out", options->out, "Folder for the tables, masks and report")
       ->required()
       ->type_name("DIR");
-  command.add_option("--model", options->model, "A bundled model, or one from `lyco train`")
-      ->capture_default_str()
-      ->type_name("NAME|FILE");
+  add_finder_options(command, options->finder);
+  command.add_option("--depth", options->depth, "Aligned depth images, paired with colour by name")
+      ->type_name("DIR");
   command
-      .add_option("--min-score", detector.min_score,
-                  "Keep fruit with at least this score; default: the model's")
-      ->check(between(0, 1))
-      ->type_name("X");
+      .add_option("--rig", options->rig,
+                  "The cameras: cut-offs for the row behind, and intrinsics for sizes")
+      ->type_name("FILE");
   command
-      .add_option("--size", detector.size,
-                  "The network's long side: larger finds smaller fruit; default: the model's")
-      ->check(between(kMinNetworkSize, kMaxNetworkSize))
-      ->type_name("N");
-  command
-      .add_option("--max-detections", detector.max_detections,
-                  "Keep the best N in each image; default: no limit")
-      ->check(between(1, 1e9))
-      ->type_name("N");
-  add_choice<std::optional<RipeBy>, RipeBy>(
-      command, "--ripe-by", detector.ripe_by,
-      {{"class", RipeBy::kClass}, {"colour", RipeBy::kColour}},
-      "The model's class (default, if it has a ripe one), or the paper's colour rule");
+      .add_option("--camera", options->camera,
+                  "Which of the rig's cameras took the images, where their names do not say")
+      ->needs("--rig")
+      ->type_name("NAME");
   add_choice(command, "--overlays", options->overlays,
              {{"none", Overlays::kNone}, {"sample", Overlays::kSample}, {"all", Overlays::kAll}},
              "Which images to draw the outlines on");
-  std::vector<std::pair<std::string, Precision>> precisions;
-  for (const Precision precision :
-       {Precision::kAuto, Precision::kInt8, Precision::kBf16, Precision::kF32}) {
-    precisions.emplace_back(precision_name(precision), precision);
-  }
-  add_choice(command, "--precision", detector.precision, precisions, "The network's arithmetic");
-  command
-      .add_option("--detections", options->detections,
-                  "Take the masks from this COCO file, and run no model")
-      ->excludes("--model", "--size", "--max-detections", "--precision")
-      ->type_name("FILE");
 }
 
 }  // namespace lyco

@@ -13,6 +13,7 @@ namespace {
 constexpr int kOverlayLongSide = 1920;
 constexpr const char* kGreen = "#5aa544";
 constexpr const char* kRed = "#d8352a";
+const cv::Vec3b& kRejectedColour = colour::kMagenta;
 
 cv::Vec3b outline_colour(std::optional<bool> ripe) {
   if (!ripe) return colour::kWhite;
@@ -58,27 +59,36 @@ Json ripeness_bars(const Totals& totals) {
 
 }  // namespace
 
-cv::Mat draw_fruit(const cv::Mat& image, const std::vector<Fruit>& fruit) {
+cv::Mat draw_fruit(const cv::Mat& image, const FrameResult& result) {
   Overlay overlay(image, kOverlayLongSide);
-  for (const Fruit& one : fruit) {
-    overlay.draw(Instance::of(one), outline_colour(one.ripe), format_figure(one.score, 2));
+  for (std::size_t i = 0; const Fruit& one : result.fruit) {
+    const Measurement& measured = result.measurements[i++];
+    if (measured.rejected()) {
+      overlay.draw(Instance::of(one), kRejectedColour, "x");
+    } else {
+      overlay.draw(Instance::of(one), outline_colour(one.ripe),
+                   measured.sphere ? fmt::format("{:.0f}mm", measured.sphere->diameter_mm)
+                                   : format_figure(one.score, 2));
+    }
   }
   return overlay.picture();
 }
 
-void DetectionPage::add(const ImageResult& result) {
-  const std::string& name = result.input->name;
+void DetectionPage::add(const FrameResult& result, const Drawn& drawn) {
+  const std::string& name = result.input.name;
   const ImageCounts counts = ImageCounts::of(result);
   rows_ += rows_.empty() ? "" : ",";
   rows_ += to_text({name, counts.status(), counts.count, counts.ripe, counts.unripe,
-                    result.has_overlay ? overlay_name(*result.input) : ""});
+                    drawn.has_overlay ? overlay_name(result.input) : ""});
   if (result.failure) failures_.push_back({{"image", name}, {"cause", *result.failure}});
-  if (!result.preview.empty()) {
-    pictures_.push_back({fmt::format("{}: {} fruit", name, result.fruit.size()), result.preview});
+  if (!drawn.preview.empty()) {
+    pictures_.push_back(
+        {fmt::format("{}: {} fruit", name, counts.count.value_or(0)), drawn.preview});
   }
 }
 
-std::string DetectionPage::render(const Totals& totals, const std::string& subtitle) const {
+std::string DetectionPage::render(const Totals& totals, const std::string& subtitle,
+                                  const std::vector<std::string>& warnings) const {
   Page page{.title = "Tomato counts",
             .subtitle = subtitle + " Totals are sightings: a fruit in two photos counts twice.",
             .headlines = {{std::to_string(totals.fruit), "fruit sightings"},
@@ -90,6 +100,13 @@ std::string DetectionPage::render(const Totals& totals, const std::string& subti
                         {{"ripe", css_colour(outline_colour(true))},
                          {"unripe", css_colour(outline_colour(false))}},
                         pictures_}};
+  page.warnings = warnings;
+  if (totals.from_footage) page.subtitle += " To count each fruit once, use lyco survey.";
+  if (totals.rejected > 0) {
+    page.headlines.insert(page.headlines.begin() + 3,
+                          {std::to_string(totals.rejected), "rejected by depth"});
+    page.gallery.keys.push_back({"rejected by depth", css_colour(kRejectedColour)});
+  }
   if (const auto warning = totals.ripeness_warning()) page.warnings.push_back(*warning);
   if (const int unknown = totals.fruit - totals.ripe - totals.unripe; unknown > 0) {
     page.warnings.push_back(

@@ -1,8 +1,10 @@
 #include "lyco/detect/finder.h"
 
 #include <map>
+#include <ranges>
 
 #include "lyco/core/error.h"
+#include "lyco/formats/footage.h"
 #include "lyco/labels/pairing.h"
 #include "lyco/labels/pixels.h"
 #include "lyco/labels/reader.h"
@@ -19,6 +21,31 @@ std::vector<Fruit> fruit_of(const LabelledImage& image, std::optional<double> mi
     fruit.push_back({*instance.mask, score_of(instance), instance.class_index});
   }
   return fruit;
+}
+
+/// A video's frames are not known beforehand, so those of `labelled` are paired by their file.
+void add_frames_of_footage(const std::vector<InputImage>& inputs,
+                           std::vector<LabelledImage>& labelled,
+                           std::map<std::string, LabelledImage>& by_name) {
+  std::map<std::string, std::vector<LabelledImage*>> by_file;
+  for (LabelledImage& image : labelled) {
+    const std::size_t mark = image.name.rfind('#');
+    if (mark != std::string::npos && is_footage_name(image.name.substr(0, mark))) {
+      by_file[image.name.substr(0, mark)].push_back(&image);
+    }
+  }
+  if (by_file.empty()) return;
+  const auto keys = std::views::keys(by_file);
+  const Names files(keys.begin(), keys.end());
+  for (std::size_t i = 0; const std::optional<int> partner : pair_names(names_of(inputs), files)) {
+    const std::string& name = inputs[i++].name;
+    if (!partner) continue;
+    const std::string file(files[*partner]);
+    for (LabelledImage* frame : by_file[file]) {
+      const std::string key = name + frame->name.substr(file.size());
+      by_name[key] = std::move(*frame);
+    }
+  }
 }
 
 }  // namespace
@@ -55,6 +82,7 @@ Finder file_finder(const fs::path& file, const std::vector<InputImage>& images,
     if (partner) by_name[images[i].name] = std::move(labels.images[*partner]);
     ++i;
   }
+  add_frames_of_footage(images, labels.images, by_name);
   std::vector<FruitClass> classes;
   classes.reserve(labels.classes.size());
   for (const std::string& name : labels.classes) classes.push_back({name, names_ripe_fruit(name)});
@@ -73,6 +101,16 @@ Finder file_finder(const fs::path& file, const std::vector<InputImage>& images,
           .min_score = options.min_score ? options.min_score : labels.min_score,
           .description = "Masks from " + file.string(),
           .record = {{"model", nullptr}, {"settings", {{"detections", file}}}}};
+}
+
+Finder make_finder(const FinderOptions& options, const std::vector<InputImage>& images,
+                   Progress& progress) {
+  Finder finder = options.detections.empty()
+                      ? model_finder(options.model, options.detector, progress)
+                      : file_finder(options.detections, images, options.detector, progress);
+  finder.record["settings"].update(
+      {{"min_score", finder.min_score}, {"ripe_by", ripe_by_name(finder.grader.ripe_by())}});
+  return finder;
 }
 
 }  // namespace lyco

@@ -39,6 +39,8 @@ struct FrameResult {
   /// The cause, if it failed. Footage that breaks off ends with one failed frame.
   std::optional<std::string> failure;
   cv::Size size;
+  bool has_depth = false;
+  bool reused = false;                    ///< Whether an unfinished run had found its fruit.
   std::vector<Fruit> fruit;               ///< Those that depth rejected too.
   std::vector<Measurement> measurements;  ///< One for each fruit.
   std::any extra;                         ///< What `look` returned.
@@ -52,17 +54,25 @@ struct FrameHandlers {
   std::function<void(FrameResult&)> collect;
 };
 
+struct FramesSummary {
+  std::size_t reused = 0;
+  std::vector<std::string>
+      warnings;  ///< On the depth. They have been given; a report repeats them.
+};
+
 /// Works through all frames on all cores, holding only a few at once. It reports progress, failed
 /// frames and implausible depth. A model's results are saved in `folder` until that is published,
 /// so that after a kill the same call repeats no inference; the handlers see every frame again.
-void process_frames(const std::vector<FrameFile>& files, const Finder& finder,
-                    const OutputFolder& folder, const FrameHandlers& handlers, Progress& progress);
+FramesSummary process_frames(const std::vector<FrameFile>& files, const Finder& finder,
+                             const OutputFolder& folder, const FrameHandlers& handlers,
+                             Progress& progress);
 
 /// The files' inputs, as `make_finder` takes them.
 std::vector<InputImage> inputs_of(const std::vector<FrameFile>& files);
 
-/// The camera that took a file: the one that the paper's `_H1630_` or a folder's name says, else
-/// the one named `fallback`, else the rig's only one. Anything else is an Error.
+/// The camera that took a file: the one that the paper's `_H1630_` or a folder's name says, or
+/// the name of footage; else the one named `fallback`, else the rig's only one. Anything else is an
+/// Error.
 const Camera& camera_of(const fs::path& file, const Rig& rig, const std::string& fallback = "");
 
 }  // namespace lyco

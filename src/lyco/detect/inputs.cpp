@@ -2,28 +2,19 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
+#include "lyco/formats/depth.h"
+#include "lyco/formats/footage.h"
 #include "lyco/formats/image.h"
 #include "lyco/formats/listing.h"
 
 namespace lyco {
 namespace {
-
-/// A depth image cannot be told from a grey photo by its pixels, so go by the word in its name or
-/// its folder's. JPEG cannot hold depth.
-bool is_depth_name(const fs::path& name) {
-  static const std::regex kWord("(^|[^a-z])depth([^a-z]|$)");
-  const std::string extension = extension_of(name);
-  return (extension == ".png" || extension.starts_with(".tif") || extension == ".pgm") &&
-         std::regex_search(lower_case((name.parent_path().filename() / name.stem()).string()),
-                           kWord);
-}
 
 /// The files left out for each reason, as a count and the first of them.
 class LeftOut {
@@ -42,16 +33,27 @@ class LeftOut {
   std::map<std::string, std::pair<std::size_t, fs::path>> kinds_;
 };
 
-void add_folder(const fs::path& folder, std::vector<InputImage>& images, LeftOut& left_out) {
+/// What the names of the files in `depth_folder` start with, if that lies below `folder`.
+std::optional<std::string> depth_prefix(const fs::path& folder, const fs::path& depth_folder) {
+  if (depth_folder.empty()) return std::nullopt;
+  return fs::relative(depth_folder, folder).generic_string() + "/";
+}
+
+void add_folder(const fs::path& folder, const fs::path& depth_folder,
+                std::vector<InputImage>& images, LeftOut& left_out) {
   const Listing listing = list_files(folder);
   for (const fs::path& overlays : listing.overlay_folders) {
     left_out.add("lyco overlay folder", overlays);
   }
   for (const fs::path& hidden : listing.hidden) left_out.add("hidden item", hidden);
+  const std::optional<std::string> prefix = depth_prefix(folder, depth_folder);
+  const bool has_images = std::ranges::any_of(listing.files, is_image_name);
   for (const fs::path& name : listing.files) {
-    if (!is_image_name(name)) {
+    if (is_footage_name(name) && has_images) {
+      left_out.add(is_video_name(name) ? "video" : "recording", folder / name);
+    } else if (!is_footage_name(name) && !is_image_name(name)) {
       left_out.add("non-image file", folder / name);
-    } else if (is_depth_name(name)) {
+    } else if (is_depth_name(name) || (prefix && name.generic_string().starts_with(*prefix))) {
       left_out.add("depth image", folder / name);
     } else {
       images.push_back({(folder / name).string(), name.generic_string()});
@@ -80,13 +82,14 @@ void lengthen_collisions(std::vector<InputImage>& images) {
 
 }  // namespace
 
-std::vector<InputImage> gather_images(const std::vector<fs::path>& inputs, Progress& progress) {
+std::vector<InputImage> gather_images(const std::vector<fs::path>& inputs, Progress& progress,
+                                      const fs::path& depth_folder) {
   std::vector<InputImage> images;
   LeftOut left_out;
   for (const fs::path& input : inputs) {
     if (!fs::exists(input)) throw Error("{}: does not exist", input.string());
     if (fs::is_directory(input)) {
-      add_folder(input, images, left_out);
+      add_folder(input, depth_folder, images, left_out);
     } else {
       images.push_back({input.string(), input.filename().string()});
     }
@@ -99,8 +102,10 @@ std::vector<InputImage> gather_images(const std::vector<fs::path>& inputs, Progr
   }
   left_out.report(progress);
   if (images.empty()) {
-    throw Error("{}: holds no images; lyco reads JPEG, PNG, TIFF, WebP and BMP",
-                inputs.front().string());
+    throw Error(
+        "{}: holds no images; lyco reads JPEG, PNG, TIFF, WebP and BMP, videos, and RealSense .bag "
+        "files",
+        inputs.front().string());
   }
   return images;
 }

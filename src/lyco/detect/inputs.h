@@ -14,8 +14,10 @@ struct InputImage {
 };
 
 /// The files among `inputs` and the images in the folders among them, each once. Says what it
-/// leaves out; finding no image is an Error.
-std::vector<InputImage> gather_images(const std::vector<fs::path>& inputs, Progress& progress);
+/// leaves out, such as `depth_folder`; finding no image is an Error. Videos and recordings are
+/// taken from a folder only if it holds no images.
+std::vector<InputImage> gather_images(const std::vector<fs::path>& inputs, Progress& progress,
+                                      const fs::path& depth_folder = {});
 
 /// The folders that the images' names are relative to.
 std::vector<fs::path> image_folders(const std::vector<InputImage>& images);

@@ -9,24 +9,33 @@
 
 namespace lyco {
 
-ImageCounts ImageCounts::of(const ImageResult& result) {
+ImageCounts ImageCounts::of(const FrameResult& result) {
   if (result.failure) return {};
-  const auto count_of = [&](std::optional<bool> ripe) {
-    return static_cast<int>(std::ranges::count(result.fruit, ripe, &Fruit::ripe));
-  };
-  const int count = static_cast<int>(result.fruit.size());
-  if (count_of(std::nullopt) > 0) return {.count = count};
-  return {count, count_of(true), count_of(false)};
+  int count = 0;
+  int ripe = 0;
+  int unripe = 0;
+  for (std::size_t i = 0; i < result.fruit.size(); ++i) {
+    if (result.measurements[i].rejected()) continue;
+    ++count;
+    if (const std::optional<bool> is_ripe = result.fruit[i].ripe) ++(*is_ripe ? ripe : unripe);
+  }
+  if (ripe + unripe < count) return {.count = count};
+  return {count, ripe, unripe};
 }
 
-void Totals::add(const ImageResult& result) {
+void Totals::add(const FrameResult& result) {
   const ImageCounts counts = ImageCounts::of(result);
   ++images;
   if (result.failure) ++failed;
   fruit += counts.count.value_or(0);
   ripe += counts.ripe.value_or(0);
   unripe += counts.unripe.value_or(0);
-  for (const Fruit& one : result.fruit) {
+  if (result.time_s) from_footage = true;
+  for (std::size_t i = 0; const Fruit& one : result.fruit) {
+    if (result.measurements[i++].rejected()) {
+      ++rejected;
+      continue;
+    }
     ++by_class[one.class_index];
     if (!one.red_fraction) continue;
     ++agreement.at(classes[one.class_index].ripe ? 1 : 0)

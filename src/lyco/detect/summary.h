@@ -6,28 +6,18 @@
 #include <vector>
 
 #include "lyco/core/fruit.h"
-#include "lyco/detect/inputs.h"
-#include "lyco/net/model.h"
+#include "lyco/detect/frames.h"
 
 namespace lyco {
 
-/// What came of one image.
-struct ImageResult {
-  const InputImage* input = nullptr;
-  std::optional<std::string> failure;  ///< The cause, if it could not be read.
-  cv::Size size;
-  std::vector<Fruit> fruit;
-  bool has_overlay = false;
-  std::string preview;  ///< The overlay, embedded, if the report is to show it.
-};
-
-/// One line of images.csv. The counts are unknown for a failed image, and ripeness for a grey one.
+/// One line of images.csv, without the fruit that depth rejected. The counts are unknown for a
+/// failed image, and ripeness for a grey one.
 struct ImageCounts {
   std::optional<int> count;
   std::optional<int> ripe;
   std::optional<int> unripe;
 
-  static ImageCounts of(const ImageResult& result);
+  static ImageCounts of(const FrameResult& result);
   const char* status() const { return count ? "ok" : "failed"; }
 };
 
@@ -39,12 +29,14 @@ struct Totals {
   int fruit = 0;
   int ripe = 0;
   int unripe = 0;
+  int rejected = 0;  ///< By depth. They are in no other total.
+  bool from_footage = false;
   std::vector<int> by_class = std::vector<int>(classes.size());
   /// Fruit of known colour, by whether their class is ripe, then by whether the colour rule says
   /// so.
   std::array<std::array<int, 2>, 2> agreement{};
 
-  void add(const ImageResult& result);
+  void add(const FrameResult& result);
 
   /// A warning where the class and the colour rule widely disagree.
   std::optional<std::string> ripeness_warning() const;

@@ -17,6 +17,8 @@ namespace lyco {
 
 /// Refuses a coloured picture. Errors give the cause alone; the caller names the file.
 cv::Mat read_depth(const fs::path& path);
+/// Also refuses another size than its colour image's. Errors name the depth file.
+cv::Mat read_aligned_depth(const fs::path& path, cv::Size colour_size);
 
 /// Whether the word `depth` is in the file's name or its folder's, and its format can hold depth.
 /// The pixels cannot tell a depth image from a grey photo.

@@ -46,6 +46,9 @@ class Footage {
 
 bool is_video_name(const fs::path& path);
 bool is_recording_name(const fs::path& path);
+inline bool is_footage_name(const fs::path& path) {
+  return is_video_name(path) || is_recording_name(path);
+}
 
 /// Opens a recording if its name says that it is one, and else a video.
 std::unique_ptr<Footage> open_footage(const fs::path& path);

@@ -2,71 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
-#include <optional>
-#include <utility>
 
 #include "lyco/core/error.h"
 #include "lyco/formats/jpeg.h"
+#include "lyco/formats/opencv_decoder.h"
 
 namespace lyco {
-namespace {
-
-/// The size that the decoder on this thread has asked for, while one runs.
-thread_local std::optional<cv::Size> requested_size;
-
-/// OpenCV shows a file's size only by allocating its pixels, so the limit is enforced there. This
-/// has to be the default allocator, because OpenCV turns to that when another one refuses.
-class LimitingAllocator : public cv::MatAllocator {
- public:
-  LimitingAllocator() { cv::Mat::setDefaultAllocator(this); }
-  LimitingAllocator(const LimitingAllocator&) = delete;
-  LimitingAllocator& operator=(const LimitingAllocator&) = delete;
-  ~LimitingAllocator() override { cv::Mat::setDefaultAllocator(next_); }
-
-  cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, size_t* step,
-                         cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
-    if (requested_size && dims == 2 && std::int64_t{sizes[0]} * sizes[1] > kMaxImagePixels) {
-      requested_size = {sizes[1], sizes[0]};
-      return nullptr;
-    }
-    return next_->allocate(dims, sizes, type, data, step, flags, usage);
-  }
-  bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
-    return next_->allocate(data, flags, usage);
-  }
-  void deallocate(cv::UMatData* data) const override { next_->deallocate(data); }
-
- private:
-  cv::MatAllocator* next_ = cv::Mat::getDefaultAllocator();
-};
-
-cv::Mat decode_with_opencv(std::string_view bytes) {
-  static LimitingAllocator allocator;
-  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-  requested_size.emplace();
-  cv::Mat image;
-  bool past_opencv_limit = false;
-  try {
-    image =
-        cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
-                     cv::IMREAD_COLOR);
-  } catch (const cv::Exception& error) {
-    past_opencv_limit = error.func == "validateInputImageSize";
-  }
-  const cv::Size refused = std::exchange(requested_size, std::nullopt).value_or(cv::Size());
-  if (past_opencv_limit) throw Error("has a size outside the limits");
-  if (image.empty() && refused.empty()) {
-    throw Error("is damaged, or in another format than JPEG, PNG, TIFF, WebP or BMP");
-  }
-  const cv::Size size = image.empty() ? refused : image.size();
-  checked_image_size(size.width, size.height);
-  return image;
-}
-
-}  // namespace
 
 cv::Size checked_image_size(double width, double height) {
   if (width < 1 || height < 1 || std::max(width, height) > kMaxImageSide ||
@@ -86,9 +29,8 @@ bool is_image_name(const fs::path& path) {
 }
 
 cv::Mat decode_image(std::string_view bytes) {
-  if (bytes.empty()) throw Error("is empty");
   if (is_jpeg(bytes)) return decode_jpeg(bytes);
-  cv::Mat image = decode_with_opencv(bytes);
+  cv::Mat image = decode_with_opencv(bytes, cv::IMREAD_COLOR);
   cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
   return image;
 }
@@ -104,6 +46,9 @@ std::string encode_image(const cv::Mat& image, const std::string& extension) {
   if (image.channels() == 3) cv::cvtColor(image, bgr, cv::COLOR_RGB2BGR);
   std::vector<int> options;
   if (extension == ".jpg") options = {cv::IMWRITE_JPEG_QUALITY, 85};
+  if (extension == ".png" && image.depth() == CV_16U) {
+    options = {cv::IMWRITE_PNG_FILTER, cv::IMWRITE_PNG_FILTER_UP};  // Suits smooth depth best.
+  }
   std::vector<uchar> bytes;
   cv::imencode(extension, bgr.empty() ? image : bgr, bytes, options);
   return {bytes.begin(), bytes.end()};

@@ -8,6 +8,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/version.h"
+#include "lyco/formats/journal.h"
 
 namespace lyco {
 namespace {
@@ -76,6 +77,7 @@ void OutputFolder::publish(Json details) {
                   {"files", written}});
   write_file(staged(kRunName), to_text(details, 2) + "\n");
   move_in();
+  Journal::discard(path_);
 }
 
 /// After a kill at any point, calling this again finishes the job.
@@ -113,7 +115,8 @@ void OutputFolder::require_own_names() const {
 }
 
 bool is_overlay_folder(const fs::path& folder) {
-  return folder.filename() == kOverlaysName && !results_in(folder.parent_path()).command.empty();
+  return (folder.filename() == kOverlaysName || folder.filename() == "pictures") &&
+         !results_in(folder.parent_path()).command.empty();
 }
 
 }  // namespace lyco

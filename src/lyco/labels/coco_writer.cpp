@@ -54,17 +54,17 @@ std::int64_t CocoWriter::add(const LabelledImage& image, std::span<const int> fr
   if (!image.camera.empty()) entry["camera"] = image.camera;
   images_ += separator(image_count_++) + to_text(entry);
 
-  const std::int64_t first = annotation_count_ + 1;
+  const std::int64_t first = last_id_ + 1;
   for (const Instance& instance : image.instances) {
     const Box& box = instance.box;
     std::string extras = instance.score ? fmt::format("\"score\":{},", *instance.score) : "";
     if (!fruit_ids.empty()) {
-      extras += fmt::format("\"fruit_id\":{},", fruit_ids[annotation_count_ + 1 - first]);
+      extras += fmt::format("\"fruit_id\":{},", fruit_ids[last_id_ + 1 - first]);
     }
     file_.write(fmt::format(
         R"({}{{"id":{},"image_id":{},"category_id":{},{}"bbox":[{},{},{},{}],"area":{},"iscrowd":{:d},"segmentation":{}}})",
-        separator(annotation_count_), annotation_count_ + 1, image_count_, instance.class_index + 1,
-        extras, box.x, box.y, box.width, box.height, instance.area, instance.crowd,
+        separator(annotation_count_), ++last_id_, image_count_, instance.class_index + 1, extras,
+        box.x, box.y, box.width, box.height, instance.area, instance.crowd,
         to_text(segmentation_of(instance))));
     ++annotation_count_;
   }

@@ -19,6 +19,8 @@ class CocoWriter {
   /// Returns the id of the image's first annotation. `fruit_ids`, one for each instance, say which
   /// physical fruit each is, where that is known.
   std::int64_t add(const LabelledImage& image, std::span<const int> fruit_ids = {});
+  /// An annotation id that the file will not use.
+  std::int64_t skip_id() { return ++last_id_; }
   void commit();
 
  private:
@@ -26,6 +28,7 @@ class CocoWriter {
   std::string images_;  ///< The list of images follows the annotations.
   std::int64_t image_count_ = 0;
   std::int64_t annotation_count_ = 0;
+  std::int64_t last_id_ = 0;
 };
 
 }  // namespace lyco

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "lyco/core/error.h"
+#include "lyco/formats/paper_name.h"
 #include "lyco/labels/classes.h"
 #include "lyco/labels/coco_reader.h"
 #include "lyco/labels/sources.h"
@@ -16,15 +17,6 @@ namespace {
 constexpr std::size_t kMaxWarningsShown = 8;
 /// labelme's name for a region that is not to be scored, whatever is found there.
 constexpr const char* kIgnoreLabel = "__ignore__";
-
-/// The paper's files carry the camera's height in their names, as in `..._H1630_A+000_RGB.tiff`.
-std::string camera_in_name(const std::string& name) {
-  for (std::size_t at = name.find("_H"); at != std::string::npos; at = name.find("_H", at + 1)) {
-    const std::size_t end = name.find_first_not_of("0123456789", at + 2);
-    if (end == at + 6 && name[end] == '_') return name.substr(at + 2, 4);
-  }
-  return "";
-}
 
 /// Gives every class a crowd region where labelme's marker for that is.
 void spread_ignored_regions(Labels& labels) {
@@ -85,7 +77,7 @@ Labels inspect_labels(const fs::path& source, const ReadOptions& options) {
   }
   Labels labels = within(source.string(), [&] { return inspect_source(source, options); });
   for (LabelledImage& image : labels.images) {
-    if (image.camera.empty()) image.camera = camera_in_name(image.name);
+    if (image.camera.empty()) image.camera = parse_paper_name(image.name).camera;
   }
   settle_crowds(labels, options.crowd_as_fruit);
   spread_ignored_regions(labels);

@@ -1,0 +1,47 @@
+#include "lyco/detect/depth_check.h"
+
+#include <fmt/format.h>
+
+#include "lyco/core/text.h"
+
+namespace lyco {
+namespace {
+
+/// Fruit that a camera can size lie between these; a unit that is wrong tenfold puts most outside.
+constexpr double kNearestMm = 120;
+constexpr double kFarthestMm = 3000;
+
+}  // namespace
+
+void DepthCheck::add(const FrameResult& result) {
+  const Camera& camera = result.camera;
+  const bool filtered = result.has_depth && (camera.foreground_mm || camera.foreground_intensity);
+  for (const Measurement& measured : result.measurements) {
+    if (filtered && !measured.foreground) ++untested_;
+    if (!measured.depth_mm) continue;
+    Tally& tally = by_camera_[camera.name];
+    ++tally.count;
+    if (*measured.depth_mm < kNearestMm) ++tally.too_near;
+    if (*measured.depth_mm > kFarthestMm) ++tally.too_far;
+  }
+}
+
+std::vector<std::string> DepthCheck::warnings() const {
+  std::vector<std::string> warnings;
+  for (const auto& [name, tally] : by_camera_) {
+    const bool near = 2 * tally.too_near > tally.count;
+    if (!near && 2 * tally.too_far <= tally.count) continue;
+    warnings.push_back(fmt::format(
+        "The median distance of the fruit{} is {} {} mm, which is implausible. Check the depth "
+        "unit: depth_unit_mm in the rig for 16-bit depth, and metres for float depth.",
+        name.empty() ? "" : fmt::format(" from camera \"{}\"", name), near ? "under" : "over",
+        near ? kNearestMm : kFarthestMm));
+  }
+  if (untested_ > 0) {
+    warnings.push_back(fmt::format("{} had no depth reading, and passed the depth filter untested.",
+                                   counted(untested_, "sighting")));
+  }
+  return warnings;
+}
+
+}  // namespace lyco

@@ -1,0 +1,126 @@
+#include "lyco/measure/measurement.h"
+
+#include <cmath>
+
+#include "lyco/measure/circle_fit.h"
+#include "lyco/measure/depth_filter.h"
+#include "lyco/measure/median.h"
+#include "lyco/measure/occlusion.h"
+
+namespace lyco {
+namespace {
+
+/// The rays that touch a sphere.
+struct Cone {
+  cv::Point3d axis;  ///< Of length 1.
+  double sine = 0;   ///< Of the half angle: the sphere's radius over its distance.
+};
+
+cv::Point3d ray_through(cv::Point2d pixel, const Intrinsics& lens) {
+  const cv::Point3d ray = lens.back_project(pixel, 1);
+  return ray / cv::norm(ray);
+}
+
+// Off the axis a sphere shows as an ellipse. In the stereographic projection of the rays it is a
+// circle wherever it lies, so circles are fitted there, scaled to pixels at the image's centre.
+
+cv::Point2d stereographic(cv::Point2d pixel, const Intrinsics& lens) {
+  const cv::Point3d ray = ray_through(pixel, lens);
+  return cv::Point2d(ray.x, ray.y) * (2 * lens.fx / (1 + ray.z));
+}
+
+Outline stereographic(Outline outline, const Intrinsics& lens) {
+  double stretch = 0;
+  for (OutlinePoint& point : outline.points) {
+    const cv::Point2d ahead = point.at + cv::Point2d(point.normal.y, -point.normal.x);
+    point.at = stereographic(point.at, lens);
+    const cv::Point2d along = stereographic(ahead, lens) - point.at;
+    point.normal = cv::Point2d(-along.y, along.x) / cv::norm(along);
+    stretch += cv::norm(along) / static_cast<double>(outline.points.size());
+  }
+  outline.spacing_px *= stretch;
+  return outline;
+}
+
+Cone cone_of_stereographic(const Disc& disc, const Intrinsics& lens) {
+  const double off_axis = cv::norm(disc.centre);
+  const double inner = std::atan((off_axis - disc.radius_px) / (2 * lens.fx));
+  const double outer = std::atan((off_axis + disc.radius_px) / (2 * lens.fx));
+  const cv::Point2d aside = disc.centre * (std::sin(inner + outer) / std::max(off_axis, 1e-12));
+  return {{aside.x, aside.y, std::cos(inner + outer)}, std::sin(outer - inner)};
+}
+
+Disc fit_disc(const Outline& outline, const Mask& mask, const std::optional<Intrinsics>& lens) {
+  const Box box = Box::of(mask.bounds());
+  const Disc without_arc{box.centre(), box.long_side() / 2};
+  std::optional<Disc> disc = fit_circle(lens ? stereographic(outline, *lens) : outline);
+  if (disc && lens) {
+    const Cone cone = cone_of_stereographic(*disc, *lens);
+    if (cone.axis.z <= cone.sine) return without_arc;  // It would reach behind the camera.
+    disc->centre = lens->project(cone.axis);
+    disc->radius_px = lens->fx * cone.sine / cone.axis.z;
+  }
+  return disc.value_or(without_arc);
+}
+
+/// The median depth that the mask's readings would have if the sphere's centre were at distance 1.
+/// It depends on which part is seen: the middle of a fruit is nearer than its rim.
+double median_depth_at_unit_distance(const Cone& cone, const Mask& mask, const cv::Mat& depth,
+                                     const Intrinsics& lens) {
+  constexpr double kSamples = 150;
+  const int step = std::max(cvRound(std::sqrt(static_cast<double>(mask.area()) / kSamples)), 1);
+  std::vector<double> depths;
+  mask.for_each_stretch([&](int x, int top, int bottom) {
+    if (x % step != 0) return;
+    for (int y = (top + step - 1) / step * step; y < bottom; y += step) {
+      const cv::Point2d pixel(x + 0.5, y + 0.5);
+      if (reading_at(depth, pixel) == 0) continue;
+      const cv::Point3d ray = ray_through(pixel, lens);
+      const double cosine = ray.dot(cone.axis);
+      const double half_chord =
+          std::sqrt(std::max(cone.sine * cone.sine - 1 + cosine * cosine, 0.0));
+      depths.push_back((cosine - half_chord) * ray.z);
+    }
+  });
+  return median(std::move(depths)).value_or(cone.axis.z * (1 - cone.sine / std::sqrt(2)));
+}
+
+Sphere place_sphere(const Disc& disc, const Mask& mask, const cv::Mat& depth, double depth_mm,
+                    const Intrinsics& lens) {
+  const cv::Point3d axis = ray_through(disc.centre, lens);
+  const Cone cone{axis, std::min(disc.radius_px * axis.z / lens.fx, 0.9)};
+  const double distance_mm = depth_mm / median_depth_at_unit_distance(cone, mask, depth, lens);
+  return {axis * distance_mm, 2 * cone.sine * distance_mm};
+}
+
+}  // namespace
+
+std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv::Mat& depth,
+                                       const Camera& camera) {
+  if (fruit.empty()) return {};
+  std::vector<std::optional<double>> medians;
+  medians.reserve(fruit.size());
+  for (const Fruit& one : fruit) medians.push_back(median_depth(depth, one.mask));
+  const std::optional<double> scale_mm = depth_scale_mm(depth, camera);
+  const cv::Mat metric_depth = scale_mm ? depth : cv::Mat();
+  // Without intrinsics, an ordinary lens is a good enough guess for telling what is in front.
+  const Occlusion occlusion(fruit, metric_depth, medians,
+                            camera.intrinsics ? camera.intrinsics->fx : 0.75 * depth.cols + 1);
+
+  std::vector<Measurement> measurements(fruit.size());
+  for (std::size_t i = 0; i < fruit.size(); ++i) {
+    const Mask& mask = fruit[i].mask;
+    const std::optional<double> median = medians[i];
+    Measurement& found = measurements[i];
+    found.disc = fit_disc(occlusion.outline(i), mask, camera.intrinsics);
+    found.foreground = is_foreground(depth, mask, camera, median);
+    if (!median || !scale_mm) continue;
+    found.depth_mm = *median * *scale_mm;
+    if (camera.intrinsics) {
+      found.sphere = place_sphere(found.disc, mask, depth, *found.depth_mm, *camera.intrinsics);
+    }
+  }
+  return measurements;
+}
+
+}  // namespace lyco

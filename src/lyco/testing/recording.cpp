@@ -1,0 +1,54 @@
+#include "lyco/testing/recording.h"
+
+#include <librealsense2/hpp/rs_internal.hpp>
+#include <librealsense2/rs.hpp>
+
+namespace lyco {
+
+void write_recording(const fs::path& path, const Camera& camera,
+                     const std::vector<RecordedFrame>& frames, double baseline_mm) {
+  const cv::Size size = camera.size.value_or(cv::Size());
+  const Intrinsics lens = camera.intrinsics.value_or(Intrinsics());
+  const cv::Vec4f numbers = cv::Vec4d(lens.cx, lens.cy, lens.fx, lens.fy);
+  const rs2_intrinsics intrinsics{size.width, size.height, numbers[0],         numbers[1],
+                                  numbers[2], numbers[3],  RS2_DISTORTION_NONE};
+  const auto unit_m = static_cast<float>(camera.depth_unit_mm / 1000);
+
+  rs2::software_device device;
+  device.register_info(RS2_CAMERA_INFO_SERIAL_NUMBER, camera.name);
+  rs2::software_sensor depth = device.add_sensor("Stereo Module");
+  rs2::software_sensor colour = device.add_sensor("RGB Camera");
+  rs2::stream_profile depth_profile = depth.add_video_stream(
+      {RS2_STREAM_DEPTH, 0, 0, size.width, size.height, 30, 2, RS2_FORMAT_Z16, intrinsics});
+  const rs2::stream_profile colour_profile = colour.add_video_stream(
+      {RS2_STREAM_COLOR, 0, 1, size.width, size.height, 30, 3, RS2_FORMAT_RGB8, intrinsics});
+  depth.add_read_only_option(RS2_OPTION_DEPTH_UNITS, unit_m);
+  depth_profile.register_extrinsics_to(
+      colour_profile,
+      {{1, 0, 0, 0, 1, 0, 0, 0, 1}, {static_cast<float>(baseline_mm / 1000), 0, 0}});
+
+  const rs2::recorder recorder(path.string(), device);
+  depth.open(depth_profile);
+  colour.open(colour_profile);
+  for (const rs2::software_sensor& sensor : {depth, colour}) {
+    sensor.start([](const rs2::frame& /*frame*/) {});
+  }
+  for (int number = 1; const RecordedFrame& frame : frames) {
+    const auto send = [&](rs2::software_sensor& sensor, const rs2::stream_profile& profile,
+                          const cv::Mat& image) {
+      if (image.empty()) return;
+      sensor.on_video_frame({image.data, [](void* /*pixels*/) {}, static_cast<int>(image.step),
+                             static_cast<int>(image.elemSize()), frame.time_s * 1000,
+                             RS2_TIMESTAMP_DOMAIN_GLOBAL_TIME, number, profile.get(), unit_m});
+    };
+    send(depth, depth_profile, frame.pixels.depth);
+    send(colour, colour_profile, frame.pixels.colour);
+    ++number;
+  }
+  for (const rs2::software_sensor& sensor : {depth, colour}) {
+    sensor.stop();
+    sensor.close();
+  }
+}
+
+}  // namespace lyco

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "lyco/formats/footage.h"
+
+namespace lyco {
+
+struct RecordedFrame {
+  double time_s = 0;  ///< Since 1970.
+  Pixels pixels;      ///< Either part may be empty. Depth is 16-bit.
+};
+
+/// Writes a RealSense .bag at 30 frames a second. `camera` has a size and intrinsics, which both
+/// sensors share; the depth sensor stands `baseline_mm` to the right of the colour sensor.
+void write_recording(const fs::path& path, const Camera& camera,
+                     const std::vector<RecordedFrame>& frames, double baseline_mm = 0);
+
+}  // namespace lyco
