@@ -35,4 +35,5 @@ dependencies:
   - pugixml=1.15
   - simdjson=4.6
   - tomlplusplus=3.3
+  - xxhash=0.8
   - yaml-cpp=0.8

@@ -9,6 +9,17 @@ function(lyco_layer name)
   target_link_libraries(lyco_${name} ${ARGN})
 endfunction()
 
+# Code that the programs load only when they need it, from ../lib/lyco, built or installed.
+function(lyco_module name)
+  add_library(lyco_${name} MODULE formats/modules/${name}.cpp)
+  set_target_properties(lyco_${name} PROPERTIES
+                        PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lyco)
+  target_link_libraries(lyco_${name} PRIVATE lyco_core ${ARGN})
+  target_link_options(lyco_${name} PRIVATE LINKER:--no-undefined)
+  add_dependencies(lyco lyco_${name})
+  install(TARGETS lyco_${name} DESTINATION lib/lyco)
+endfunction()
+
 # Compiles the files of a folder into the program, as a map from name to text.
 function(lyco_embed_templates folder pattern header)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*)

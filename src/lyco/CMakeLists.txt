@@ -5,6 +5,7 @@ lyco_layer(core PUBLIC fmt::fmt opencv_core opencv_imgproc TBB::tbb)
 lyco_layer(formats PUBLIC lyco_core nlohmann_json::nlohmann_json simdjson::simdjson
            PRIVATE JPEG::JPEG OpenSSL::Crypto opencv_imgcodecs PkgConfig::exif
                    PkgConfig::zip pugixml::pugixml)
+target_link_libraries(lyco_formats PRIVATE PkgConfig::sqlite tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 lyco_layer(measure PUBLIC lyco_core)
 lyco_layer(labels PUBLIC lyco_formats PRIVATE lyco_measure pugixml::pugixml yaml-cpp::yaml-cpp)
 lyco_layer(report PUBLIC lyco_labels PRIVATE pantor::inja)
@@ -22,7 +23,11 @@ add_executable(lyco cli/main.cpp)
 target_link_libraries(lyco PRIVATE lyco_cli)
 install(TARGETS lyco lyco-train)
 
-lyco_layer(testing PUBLIC lyco_cli GTest::gmock_main)
+lyco_module(video PkgConfig::ffmpeg)
+lyco_module(video_writer opencv_videoio)
+lyco_module(recording realsense2::realsense2)
+
+lyco_layer(testing PUBLIC lyco_cli GTest::gmock_main PRIVATE realsense2::realsense2)
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER tests EXCLUDE REGEX "/train/[^/]*$")
 lyco_tests(lyco-tests ${tests})
