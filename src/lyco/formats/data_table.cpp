@@ -22,10 +22,14 @@ std::string csv_line(const std::vector<Value>& values) {
 
 }  // namespace
 
+double round_to(double number, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(number * scale) / scale + 0.0;  // The sum turns -0 into 0.
+}
+
 Value rounded(std::optional<double> number, int decimals) {
   if (!number || !std::isfinite(*number)) return {};
-  const double scale = std::pow(10, decimals);
-  return std::round(*number * scale) / scale + 0.0;  // The sum turns -0 into 0.
+  return round_to(*number, decimals);
 }
 
 void write_csv(const fs::path& path, const DataTable& table) {

@@ -13,7 +13,8 @@ namespace lyco {
 /// Unknown, a text, a number or a date.
 using Value = std::variant<std::monostate, std::string, double, Date>;
 
-/// `number` to so many decimals, or unknown.
+double round_to(double number, int decimals);
+/// The same as a cell, which is unknown if the number is.
 Value rounded(std::optional<double> number, int decimals = 0);
 
 /// A table of results whose cells keep their types. Its lines are made as they are written.

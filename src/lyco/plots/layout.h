@@ -28,7 +28,7 @@ struct Layout {
 };
 
 /// Reads `plot,row,start_mm,end_mm` and any further columns. `rows` are those of the run, whose
-/// spelling the layout takes on: 02 and R2 are row 2, unless both are in use. Refuses plots that
+/// spelling the layout takes on: 02 and R2 are row 2, unless the run has both. Refuses plots that
 /// overlap and a layout that has none of `rows`, and warns of rows that only one of them has.
 Layout read_layout(const fs::path& path, const std::vector<std::string>& rows, Progress& progress);
 

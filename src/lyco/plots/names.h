@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace lyco {
+
+/// Finds the name that a user's table means, where it is spelt a little differently.
+class NameMatcher {
+ public:
+  NameMatcher(const std::set<std::string>& known, std::string noun);
+
+  /// `name` itself, or else the only known one that differs from it just in case, punctuation,
+  /// leading zeros and a leading `noun` or its initial. With "row", 02, R2 and Row 2 are all 2.
+  std::optional<std::string> match(const std::string& name) const;
+
+ private:
+  std::string noun_;
+  std::map<std::vector<std::string>, std::set<std::string>> by_words_;
+};
+
+/// "a, b, c and 12 more", in natural order.
+std::string list_some(const std::set<std::string>& names);
+
+}  // namespace lyco

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "lyco/plots/results.h"
+#include "lyco/plots/sums.h"
+
+namespace lyco {
+
+inline constexpr const char* kPicturesName = "pictures";
+
+/// The frames that the report shows.
+struct Pictures {
+  struct Mark {
+    int fruit;
+    cv::Rect box;
+  };
+  struct Picture {
+    int frame;
+    std::vector<Mark> marks;  ///< Every counted fruit in it, of any plot.
+    bool copied = false;      ///< To `copy_name(frame)`.
+  };
+
+  std::vector<Picture> all;
+  /// For each plot, a few of them that show every one of its fruit, in order along the row.
+  std::vector<std::vector<int>> of_plot;
+};
+
+Pictures choose_pictures(const CountedRows& counted, const PlotSums& sums);
+
+/// Stages small copies: as a sample, the fullest pictures of each plot, at least one of each.
+void copy_pictures(const CountedRows& counted, KeptPictures kept, const FrameReader& read_frames,
+                   const OutputFolder& folder, Pictures& pictures);
+
+/// Below the output folder.
+std::string copy_name(int frame);
+
+}  // namespace lyco

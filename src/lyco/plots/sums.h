@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lyco/plots/coverage.h"
+#include "lyco/plots/options.h"
+
+namespace lyco {
+
+/// The figures of a plot or of one of its faces. All are unknown where too little was in view.
+struct Figures {
+  std::optional<int> count;
+  /// Unknown where there are fruit, but none of a known ripeness.
+  std::optional<int> ripe;
+  std::optional<int> unripe;
+  /// Unknown where the plot has fruit, but none of a known size.
+  std::optional<double> weight_kg;
+  std::optional<double> ripe_weight_kg;
+  std::optional<double> median_diameter_mm;
+  std::optional<double> mean_weight_g;
+  std::optional<int> sized;
+  std::vector<std::optional<int>> by_class;
+};
+
+struct PlotSum {
+  Plot plot;
+  PlotCoverage coverage;
+  Figures whole;
+  std::map<std::string, Figures> by_side;
+  std::optional<Date> date;
+  std::optional<Time> time;  ///< When it first came into view.
+  std::vector<int> fruit;    ///< Into `CountedRows::fruit`.
+  std::optional<int> frame;  ///< The one that shows most of it.
+};
+
+struct PlotSums {
+  std::vector<std::string> carried_columns;
+  std::vector<PlotSum> plots;
+  /// One of each for every fruit.
+  std::vector<std::optional<int>> plot_of;
+  std::vector<std::optional<double>> weight_g;
+};
+
+/// A fruit's plot and weight follow from its position and diameter as fruit.csv gives them.
+inline constexpr int kMillimetreDecimals = 1;
+
+PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const PlotOptions& options);
+
+}  // namespace lyco
