@@ -1,0 +1,38 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/formats/output_folder.h"
+#include "lyco/plots/harvest.h"
+
+namespace lyco {
+
+void add_harvest_command(Program& program) {
+  const auto options = std::make_shared<HarvestOptions>();
+  const auto run = [options](Progress& progress) {
+    const HarvestSummary summary = compare_with_harvest(*options, progress);
+    fmt::print("{}\n{}\n", format_table(summary.scores), summary.advice);
+    if (!options->out.empty()) fmt::print("Report: {}\n", (options->out / kReportName).string());
+    return summary.plots_left_out > 0 ? Exit::kPartlyDone : Exit::kDone;
+  };
+  CLI::App& command =
+      program.add_command(program.root(), "harvest",
+                          "Compare surveys with harvested kilograms, and calibrate their weights",
+                          "lyco harvest surveys/ --sheet harvest.csv --out check", run);
+  command
+      .add_option("surveys", options->surveys,
+                  "Output folders of `lyco survey`, or a folder of them")
+      ->required()
+      ->type_name("SURVEY");
+  command.add_option("--sheet", options->sheet, "The harvests: a table of plot, date and kg")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--out", options->out, "Folder for the tables and the report")
+      ->type_name("DIR");
+  add_choice<std::optional<SameDay>, SameDay>(
+      command, "--same-day", options->same_day,
+      {{"before", SameDay::kBefore}, {"after", SameDay::kAfter}},
+      "On a day with both, whether picking came before or after the survey, where times do not "
+      "tell");
+}
+
+}  // namespace lyco

@@ -1,0 +1,35 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/formats/output_folder.h"
+#include "lyco/plots/summarize.h"
+
+namespace lyco {
+
+void add_summarize_command(Program& program) {
+  const auto options = std::make_shared<SummarizeOptions>();
+  const auto run = [options](Progress& progress) {
+    const SeasonSummary summary = summarize(*options, progress);
+    fmt::print("{}\nReport: {}\n", format_table(summary.table),
+               (options->out / kReportName).string());
+    return summary.without_count > 0 ? Exit::kPartlyDone : Exit::kDone;
+  };
+  CLI::App& command =
+      program.add_command(program.root(), "summarize",
+                          "Join a season's surveys into one table, with curves by genotype",
+                          "lyco summarize surveys/ --out season", run);
+  command
+      .add_option("surveys", options->surveys,
+                  "Output folders of `lyco survey`, or a folder of them")
+      ->required()
+      ->type_name("SURVEY");
+  command.add_option("--out", options->out, "Folder for the tables and the report")
+      ->required()
+      ->type_name("DIR");
+  command
+      .add_option("--by", options->by,
+                  "The layout's column whose values each get a curve; default: genotype")
+      ->type_name("COLUMN");
+}
+
+}  // namespace lyco
