@@ -31,5 +31,6 @@ int main(int argc, char** argv) {
   });
   lyco::add_eval_command(program);
   lyco::add_data_commands(program);
+  lyco::add_simulate_command(program);
   return program.run(argc, argv);
 }
