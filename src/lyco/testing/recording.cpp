@@ -14,6 +14,7 @@ void write_recording(const fs::path& path, const Camera& camera,
                                   numbers[2], numbers[3],  RS2_DISTORTION_NONE};
   const auto unit_m = static_cast<float>(camera.depth_unit_mm / 1000);
 
+  static const rs2::context kKeptOpen;  // Closing the last context takes two seconds.
   rs2::software_device device;
   device.register_info(RS2_CAMERA_INFO_SERIAL_NUMBER, camera.name);
   rs2::software_sensor depth = device.add_sensor("Stereo Module");

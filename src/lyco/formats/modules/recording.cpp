@@ -11,8 +11,13 @@
 namespace lyco {
 namespace {
 
-/// Without it the SDK would look for cameras on the network.
-constexpr const char* kContextSettings = R"({"dds": false})";
+/// Each playback has its own. Closing the last one takes the SDK two seconds, so one more stays
+/// open.
+rs2::context new_context() {
+  constexpr const char* kNoNetworkCameras = R"({"dds": false})";
+  static const rs2::context kKeptOpen(kNoNetworkCameras);
+  return {kNoNetworkCameras};
+}
 
 template <typename Body>
 auto with_sdk(const Body& body) {
@@ -28,7 +33,7 @@ auto with_sdk(const Body& body) {
 class Stream {
  public:
   Stream(const fs::path& path, rs2_stream type)
-      : playback_(context_.load_device(fs::absolute(path).string())) {
+      : type_(type), playback_(context_.load_device(fs::absolute(path).string())) {
     playback_.set_real_time(false);
     for (const rs2::sensor& sensor : playback_.query_sensors()) {
       for (const rs2::stream_profile& profile : sensor.get_stream_profiles()) {
@@ -36,7 +41,6 @@ class Stream {
         if (profile.stream_type() == type && !sensor_) sensor_ = sensor;
       }
     }
-    type_ = type;
   }
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
@@ -94,7 +98,7 @@ class Stream {
   bool ended_ = false;
   bool started_ = false;
   rs2_stream type_;
-  rs2::context context_{kContextSettings};
+  rs2::context context_ = new_context();
   rs2::playback playback_;
   rs2::sensor sensor_;
   std::map<rs2_stream, rs2::stream_profile> profiles_;

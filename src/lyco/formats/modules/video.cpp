@@ -80,7 +80,8 @@ class Video : public Footage {
     }
     const AVCodec* codec = nullptr;
     const int stream = av_find_best_stream(file, AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0);
-    if (stream < 0) throw Error("holds no video that lyco can decode; convert it to H.264");
+    if (stream == AVERROR_STREAM_NOT_FOUND) throw Error("holds no pictures, or is cut off");
+    if (stream < 0) throw Error("holds video that lyco cannot decode; convert it to H.264");
     stream_ = file->streams[stream];
     orientation_ = Orientation::of(*stream_->codecpar);
     const double rate = av_q2d(av_guess_frame_rate(file, stream_, nullptr));
