@@ -1,0 +1,127 @@
+#include "lyco/survey/survey.h"
+
+#include "lyco/core/error.h"
+#include "lyco/core/stopwatch.h"
+#include "lyco/core/threads.h"
+#include "lyco/detect/result_files.h"
+#include "lyco/formats/csv.h"
+#include "lyco/survey/intake.h"
+
+namespace lyco {
+namespace {
+
+constexpr const char* kSightingsName = "sightings.csv";
+
+std::vector<std::string> result_names() {
+  std::vector<std::string> names = plot_result_names();
+  names.insert(names.end(), {kImagesTableName, kSightingsName});
+  return names;
+}
+
+Layout layout_for(const SurveyOptions& options, const Source& source, Progress& progress) {
+  if (options.layout.empty()) return {};
+  if (source.kind == SourceKind::kVideos) {
+    throw UsageError("--plots needs positions, and a video has none; film each plot by itself");
+  }
+  return read_layout(options.layout, source.rows, progress);
+}
+
+/// A table may list one image on several lines.
+std::vector<InputImage> distinct_inputs(const Source& source) {
+  std::vector<InputImage> inputs = inputs_of(source.files);
+  std::ranges::sort(inputs, {}, &InputImage::name);
+  inputs.erase(std::ranges::unique(inputs, {}, &InputImage::name).begin(), inputs.end());
+  return inputs;
+}
+
+void write_sightings(const CountedRows& counted, const std::vector<LeftOut>& left_out,
+                     const OutputFolder& folder) {
+  OutputFile file(folder.staged(kSightingsName));
+  file.write("fruit,status,image,x,y,width,height\n");
+  const auto write = [&](std::optional<int> fruit, Verdict verdict, const FruitView& view) {
+    file.write(csv_row(fruit, verdict_name(verdict), counted.frames[view.frame].name, view.box.x,
+                       view.box.y, view.box.width, view.box.height));
+  };
+  for (int number = 1; const CountedFruit& fruit : counted.fruit) {
+    for (const FruitView& view : fruit.views) write(number, Verdict::kCounted, view);
+    ++number;
+  }
+  for (const auto& [view, verdict] : left_out) write(std::nullopt, verdict, view);
+  file.commit();
+}
+
+Json run_record(const SurveyOptions& options, const Finder& finder, const Totals& totals,
+                const Surveyed& surveyed, double seconds) {
+  const auto named = [](const fs::path& path) { return path.empty() ? Json() : Json(path); };
+  Json record = finder.record;
+  record["inputs"] = {options.source.run};
+  record["settings"].update({{"rig", named(options.source.rig)},
+                             {"positions", named(options.source.positions)},
+                             {"plots", named(options.layout)},
+                             {"distance_mm", options.distance_mm},
+                             {"min_coverage", options.plots.min_coverage},
+                             {"weight_factor", options.plots.weight_factor},
+                             {"threads", thread_limit()}});
+  record["totals"] = {
+      {"images", totals.images},       {"failed", totals.failed},
+      {"sightings", totals.fruit},     {"fruit", surveyed.fruit},
+      {"plots", surveyed.plots.plots}, {"plots_without_count", surveyed.plots.without_count}};
+  record["timings"] = {{"total_s", seconds}, {"images_per_s", totals.images / seconds}};
+  return record;
+}
+
+/// Gathers what the report should warn of, and tells what the frame pipeline has not told yet.
+RunNotes notes_on(const SurveyOptions& options, const Finder& finder, RunNotes notes,
+                  const Merged& merged, const Totals& totals, const FramesSummary& frames,
+                  Progress& progress) {
+  notes.subtitle = fmt::format("{}. {}, ripeness by {}.", options.source.run.string(),
+                               finder.description, ripe_by_name(finder.grader.ripe_by()));
+  std::vector<std::string>& warnings = notes.warnings;
+  warnings.insert(warnings.end(), merged.warnings.begin(), merged.warnings.end());
+  if (const auto warning = totals.ripeness_warning()) warnings.push_back(*warning);
+  for (const std::string& warning : warnings) progress.warn(warning);
+  warnings.insert(warnings.end(), frames.warnings.begin(), frames.warnings.end());
+  return notes;
+}
+
+}  // namespace
+
+Surveyed survey(const SurveyOptions& options, Progress& progress) {
+  const Stopwatch watch;
+  const Source source = open_source(options.source, progress);
+  const Layout layout = layout_for(options, source, progress);
+  const Finder finder = make_finder(options.finder, distinct_inputs(source), progress);
+  OutputFolder folder(options.out, "survey", result_names());
+
+  // Find and measure the fruit in each frame, and merge them as they come.
+  const bool has_positions = source.kind != SourceKind::kVideos;
+  Merger merger(finder.grader,
+                {has_positions ? Carrier::kTrolley : Carrier::kHand, options.distance_mm});
+  Intake intake(source, merger);
+  ImagesTable images(folder);
+  Totals totals{.classes = finder.grader.classes()};
+  const auto collect = [&](FrameResult& result) {
+    images.add(result);
+    totals.add(result);
+    intake.add(result);
+  };
+  const FramesSummary frames = process_frames(
+      source.files, finder, folder, {std::bind_front(&Intake::look, &intake), collect}, progress);
+  intake.finish();
+  Merged merged = merger.count();
+
+  // Sum them per plot.
+  const CountedRows counted{finder.grader.classes(), intake.take_frames(merged.stretches),
+                            std::move(merged.fruit), has_positions};
+  const RunNotes notes =
+      notes_on(options, finder, intake.notes(), merged, totals, frames, progress);
+  Surveyed surveyed{
+      write_plot_results(counted, layout, options.plots, notes, intake.reader(), folder, progress),
+      counted.fruit.size(), totals.images, totals.failed};
+  images.commit();
+  write_sightings(counted, merged.left_out, folder);
+  folder.publish(run_record(options, finder, totals, surveyed, watch.seconds()));
+  return surveyed;
+}
+
+}  // namespace lyco

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lyco/core/camera.h"
+#include "lyco/core/fruit.h"
+#include "lyco/measure/measurement.h"
+
+// What the merger is given of each frame. A night's sightings are all kept, so they hold no masks.
+
+namespace lyco {
+
+/// One fruit in one image: a Fruit with its Measurement.
+struct Sighting {
+  cv::Rect box;
+  cv::Point2f centre;  ///< These four are its Disc.
+  float radius_px = 0;
+  float relative_error = 0.02F;
+  float free_share = 1;
+  std::optional<float> depth_mm;  ///< Of its centre.
+  std::optional<float> diameter_mm;
+  std::optional<bool> foreground;
+  std::optional<bool> ripe;
+  std::optional<float> red_fraction;
+  float score = 1;
+  int class_index = 0;
+
+  static Sighting of(const Fruit& fruit, const Measurement& measured);
+};
+
+/// Where the trolley is said to have been.
+struct Placement {
+  std::string row;
+  std::string side;
+  double position_mm = 0;
+  int heading = 1;
+  double rise_mm = 0;  ///< How far a camera held in the hand has moved up.
+
+  cv::Vec2d place() const { return {position_mm, rise_mm}; }
+};
+
+struct SurveyFrame {
+  int number = 0;  ///< The caller's; results refer to the frame by it.
+  Placement placement;
+  Camera camera;
+  cv::Size size;
+  std::vector<Sighting> sightings;  ///< Those that depth rejected too.
+  /// From `coarse_depth`, or empty. It tells a fruit that was hidden from one that was not there.
+  cv::Mat coarse_depth;
+
+  /// The camera's, or else those of a typical lens.
+  Intrinsics lens() const;
+};
+
+/// From the camera's axes to the row's: x as positions run, y to the left of that, z up.
+cv::Affine3d row_from_camera(const Camera& camera, const Placement& placement);
+/// 1 if the camera looks towards the row's +y, and -1 if towards -y. Refuses one that looks along
+/// the rail, at the roof or at the floor.
+int facing(const Camera& camera, int heading);
+
+inline constexpr double kCoarseDepthStepMm = 10;
+
+/// About a thousand samples of a metric depth image, as bytes of kCoarseDepthStepMm each. Empty for
+/// any other.
+cv::Mat coarse_depth(const cv::Mat& depth, const Camera& camera);
+
+}  // namespace lyco
