@@ -6,6 +6,7 @@
 namespace lyco {
 
 void add_detect_command(Program& program);
+void add_survey_command(Program& program);
 void add_summarize_command(Program& program);
 void add_harvest_command(Program& program);
 void add_eval_command(Program& program);

@@ -24,6 +24,7 @@ namespace {
 int main(int argc, char** argv) {
   lyco::Program program;
   lyco::add_detect_command(program);
+  lyco::add_survey_command(program);
   lyco::add_summarize_command(program);
   lyco::add_harvest_command(program);
   lyco::add_train_command(program, [&](const auto& /*options*/, auto& /*progress*/) -> lyco::Exit {
