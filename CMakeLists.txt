@@ -27,6 +27,7 @@ include(cmake/layers.cmake)
 enable_testing()
 add_subdirectory(src/lyco)
 add_subdirectory(fuzz)
+add_subdirectory(benchmarks)
 
 # The programs look for the bundled models in ../share/lyco/models, built or installed.
 file(GLOB models CONFIGURE_DEPENDS models/*)

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
-#include "lyco/net/model.h"
+#include "lyco/net/maskrcnn.h"
 
 namespace lyco {
 
@@ -26,25 +26,34 @@ void add_train_command(Program& program,
       .add_option("--out", options->out, "Folder for the model; an unfinished run there is resumed")
       ->required()
       ->type_name("DIR");
+  std::vector<std::string> architectures{"fast"};
+  for (const ResNet& resnet : kResNets) architectures.emplace_back(resnet.architecture);
   command
-      .add_option("--arch", options->architecture, "Start this architecture from random weights")
-      ->check(CLI::IsMember({"fast"}).description(""))
-      ->type_name("fast");
+      .add_option("--arch", options->architecture,
+                  fmt::format("Start a new model: {}. Mask R-CNN starts from ImageNet weights",
+                              fmt::join(architectures, ", ")))
+      ->check(CLI::IsMember(architectures).description(""))
+      ->type_name("NAME");
   command
-      .add_option("--init", options->init, "Start from this model; with neither option, from fast")
+      .add_option("--init", options->init,
+                  "Start from this model, torchvision Mask R-CNN or ResNet (a file, or OWNER/MODEL "
+                  "on the Hugging Face hub), or from `random`; with no --arch either, from fast")
       ->type_name("NAME|FILE");
+  add_choice(
+      command, "--recipe", options->paper_recipe, {{"quick", false}, {"paper", true}},
+      fmt::format("lyco's own, or for Mask R-CNN the paper's {} steps of SGD on whole images",
+                  kPaperIterations));
   CLI::Option* minutes =
       command
-          .add_option(
-              "--minutes", options->minutes,
-              fmt::format("Train for so long; default: {} from a model, {} from random weights",
-                          kFineTuningMinutes, kFromScratchMinutes))
+          .add_option("--minutes", options->minutes,
+                      fmt::format("Train for so long; default: {} from a model, {} for a new one",
+                                  kFineTuningMinutes, kFromScratchMinutes))
           ->check(between(0.001, 1e6))
           ->type_name("N");
   command
       .add_option("--iterations", options->iterations,
                   "Train for so many steps, which gives repeatable weights")
-      ->check(between(1, 1e9))
+      ->check(between(0, 1e9))
       ->excludes(minutes)
       ->type_name("N");
   command

@@ -1,5 +1,9 @@
 #include <fmt/format.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "lyco/cli/commands.h"
 #include "lyco/core/text.h"
 #include "lyco/train/train.h"
@@ -15,10 +19,19 @@ void print_figures(std::string_view label, const Figures& figures) {
              figures.min_score);
 }
 
+/// Every step needs the same large maps again, and mapping them afresh costs a third of its time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);         // NOLINT(concurrency-mt-unsafe): no thread has started.
+  mallopt(M_TRIM_THRESHOLD, -1);  // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
 Exit run_training(const TrainOptions& options, Progress& progress) {
+  keep_freed_memory();
   const TrainResult result = train(options, progress);
   if (result.before) print_figures("Before:", *result.before);
-  print_figures("After:", result.after);
+  if (result.after) print_figures("After:", *result.after);
   fmt::print("Model:  {}\nReport: {}\n", result.model.string(), result.report.string());
   return Exit::kDone;
 }

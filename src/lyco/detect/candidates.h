@@ -7,7 +7,7 @@
 
 namespace lyco {
 
-/// A fruit that the dense head proposes, in the network's pixels.
+/// A fruit that a head proposes, in the network's pixels.
 struct Candidate {
   Box box;
   float score = 0;

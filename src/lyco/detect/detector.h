@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "lyco/core/fruit.h"
-#include "lyco/engine/engine.h"
+#include "lyco/detect/segmenter.h"
+#include "lyco/engine/precision.h"
 #include "lyco/measure/ripeness.h"
+#include "lyco/net/model.h"
 
 namespace lyco {
 
@@ -24,6 +26,7 @@ struct DetectorOptions {
 struct DetectorSettings {
   double min_score = 0;
   int size = 0;
+  int short_side = 0;  ///< The model's limit, which holds only at the model's own size.
   std::optional<int> max_detections;
 
   Precision precision = Precision::kF32;
@@ -31,7 +34,8 @@ struct DetectorSettings {
 
 /// The size to which an image is scaled for the network: `size` on its long side, but a panorama
 /// keeps at least half of that on its short side, so that its fruit stay large enough to find.
-cv::Size network_size(cv::Size image_size, int size);
+/// A `short_side` other than 0 is torchvision's rule instead: the largest size within both.
+cv::Size network_size(cv::Size image_size, int size, int short_side = 0);
 
 /// Image in, fruit out. Any number of threads may call it at once; each call uses one core.
 class Detector {
@@ -45,26 +49,13 @@ class Detector {
   const Grader& grader() const { return grader_; }
 
  private:
-  /// What one call needs for itself.
-  struct Workspace {
-    Engine image_engine;
-    Engine mask_engine;
-    cv::Mat input;
-    cv::Mat cells;
-  };
-
-  std::unique_ptr<Workspace> borrow_workspace() const;
-  std::vector<Fruit> find_fruit(const cv::Mat& image, Workspace& workspace) const;
+  std::unique_ptr<Segmenter> borrow_segmenter() const;
 
   DetectorSettings settings_;
   Grader grader_;
-  MaskWindow mask_window_;
-  int box_stride_;
-  int feature_stride_;
-  int input_multiple_;
-  Workspace pattern_;  ///< Copied, and never run.
+  std::unique_ptr<const Segmenter> pattern_;  ///< Cloned, and never run.
   mutable std::mutex mutex_;
-  mutable std::vector<std::unique_ptr<Workspace>> idle_;
+  mutable std::vector<std::unique_ptr<Segmenter>> idle_;
 };
 
 }  // namespace lyco

@@ -38,10 +38,11 @@ Engine::~Engine() = default;
 
 const std::vector<cv::Mat>& Engine::run(const cv::Mat& input) {
   const Node& first = prepared_->graph().nodes[0];
-  CV_Assert(input.isContinuous() &&
-            input.type() == CV_MAKETYPE(first.op == Op::kPixels ? CV_8U : CV_32F, first.channels));
+  const int row_values = input.cols * input.channels();
+  CV_Assert(input.isContinuous() && row_values % first.channels == 0 &&
+            input.depth() == (first.op == Op::kPixels ? CV_8U : CV_32F));
   const OneOpenMpThread one_thread;
-  return plan_for(input.size()).run(input);
+  return plan_for({row_values / first.channels, input.rows}).run(input);
 }
 
 std::vector<std::string> Engine::kernel_names(cv::Size input_size) {

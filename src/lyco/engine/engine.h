@@ -23,8 +23,9 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  /// `input` is continuous, 8-bit for pixels and f32 for features, and its sides are multiples of
-  /// the graph's coarsest stride. Returns an f32 map for each output, valid until the next call.
+  /// `input` is continuous, 8-bit for pixels and otherwise f32, and its sides are multiples of the
+  /// graph's coarsest stride. It may hold its channels as columns. Returns an f32 map for each
+  /// output, valid until the next call.
   const std::vector<cv::Mat>& run(const cv::Mat& input);
 
   /// oneDNN's name for the kernel of each step at this input size.

@@ -54,9 +54,11 @@ std::vector<Layer> prepare_layers(const Graph& graph, const Tensors& weights, co
                                   Precision precision) {
   std::vector<Layer> layers;
   for (const Node& node : graph.nodes) {
-    Layer layer = choose_storage(graph, static_cast<int>(layers.size()), ranges, precision);
-    if (node.op == Op::kUpsample) layer.unit = layers[node.input].unit;
-    if (node.op == Op::kConv) {
+    const bool passes_on = !node.is_input() && !node.has_weights();
+    Layer layer = passes_on
+                      ? Layer{.type = layers[node.input].type, .unit = layers[node.input].unit}
+                      : choose_storage(graph, static_cast<int>(layers.size()), ranges, precision);
+    if (node.has_weights()) {
       fold_norm(node, weights, layer);
       if (precision == Precision::kInt8) quantise(layers[node.input].unit, layer);
       if (node.residual != kNoNode) layer.residual_scale = layers[node.residual].unit / layer.unit;

@@ -41,21 +41,23 @@ dnnl::primitive_attr user_scratchpad() {
 Plan::Plan(PreparedGraph& prepared, cv::Size input_size)
     : prepared_(&prepared),
       input_size_(input_size),
-      strides_(node_strides(prepared.graph())),
+      levels_(node_levels(prepared.graph())),
       last_readers_(find_last_readers(prepared.graph())) {
   const Graph& graph = prepared.graph();
   add_input();
   for (int node = 1; node < std::ssize(graph.nodes); ++node) {
-    if (graph.nodes[node].op == Op::kConv) {
+    if (graph.nodes[node].has_weights()) {
       add_conv(node);
+    } else if (graph.nodes[node].op == Op::kMaxPool) {
+      add_max_pool(node);
     } else {
       add_upsample(node);
     }
   }
   share_scratchpad();
   for (const int node : graph.outputs) {
-    outputs_.emplace_back(input_size / strides_[node], CV_32FC(graph.nodes[node].channels),
-                          values_[node].get_data_handle());
+    outputs_.emplace_back(size_at_level(input_size, levels_[node]),
+                          CV_32FC(graph.nodes[node].channels), values_[node].get_data_handle());
   }
 }
 
@@ -73,7 +75,7 @@ std::vector<std::string> Plan::kernel_names() const {
 }
 
 memory::desc Plan::describe(int node, Type type) const {
-  const cv::Size size = input_size_ / strides_[node];
+  const cv::Size size = size_at_level(input_size_, levels_[node]);
   return {
       {1, prepared_->graph().nodes[node].channels, size.height, size.width}, type, Layout::nhwc};
 }
@@ -121,13 +123,9 @@ void Plan::add_input() {
   }
 }
 
-void Plan::add_conv(int node) {
+dnnl::primitive_attr Plan::conv_attributes(int node) const {
   const Node& conv = prepared_->graph().nodes[node];
   const Layer& layer = prepared_->layer(node);
-  const memory source = values_[conv.input];
-  const bool int8 = !layer.kernel_scales.empty();
-  values_.push_back(conv.residual == kNoNode ? allocate(node) : start_from_residual(node));
-
   dnnl::post_ops after;
   if (conv.residual != kNoNode) {
     // An 8-bit residual may differ from the destination in its sign.
@@ -138,25 +136,56 @@ void Plan::add_conv(int node) {
   if (conv.relu) after.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
   dnnl::primitive_attr attributes = user_scratchpad();
   attributes.set_post_ops(after);
-  if (int8) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 1);
+  // The mask has a bit for each axis that the output channels lie along.
+  if (!layer.kernel_scales.empty())
+    attributes.set_scales_mask(DNNL_ARG_WEIGHTS, conv.groups > 1 ? 0b11 : 0b1);
+  return attributes;
+}
 
+void Plan::add_conv(int node) {
+  const Node& conv = prepared_->graph().nodes[node];
+  const Layer& layer = prepared_->layer(node);
+  const memory source = values_[conv.input];
+  const bool int8 = !layer.kernel_scales.empty();
+  values_.push_back(conv.residual == kNoNode ? allocate(node) : start_from_residual(node));
+
+  memory::dims shape{conv.channels / conv.groups, source.get_desc().get_dims()[1] / conv.groups,
+                     conv.kernel, conv.kernel};
+  if (conv.groups > 1) shape.insert(shape.begin(), conv.groups);
+  const memory::desc kernel(shape, int8 ? Type::s8 : source.get_desc().get_data_type(),
+                            Layout::any);
   const memory bias = vector_memory(layer.bias);
-  const memory::desc kernel(
-      {conv.channels, source.get_desc().get_dims()[1], conv.kernel, conv.kernel},
-      int8 ? Type::s8 : source.get_desc().get_data_type(), Layout::any);
-  const memory::dims padding{conv.kernel / 2, conv.kernel / 2};
-  const dnnl::convolution_forward::primitive_desc description(
-      cpu_engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct,
-      source.get_desc(), kernel, bias.get_desc(), values_[node].get_desc(),
-      {conv.stride, conv.stride}, padding, padding, attributes);
+  const auto add = [&]<typename Primitive>(dnnl::algorithm algorithm, int padding) {
+    const typename Primitive::primitive_desc description(
+        cpu_engine(), dnnl::prop_kind::forward_inference, algorithm, source.get_desc(), kernel,
+        bias.get_desc(), values_[node].get_desc(), {conv.stride, conv.stride}, {padding, padding},
+        {padding, padding}, conv_attributes(node));
+    Arguments arguments{
+        {DNNL_ARG_SRC, source},
+        {DNNL_ARG_WEIGHTS, prepared_->packed_kernel(node, description.weights_desc())},
+        {DNNL_ARG_BIAS, bias},
+        {DNNL_ARG_DST, values_[node]}};
+    if (int8)
+      arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] = vector_memory(layer.kernel_scales);
+    add_step(description, std::move(arguments));
+  };
+  if (conv.op == Op::kDeconv) {
+    add.operator()<dnnl::deconvolution_forward>(dnnl::algorithm::deconvolution_direct, 0);
+  } else {
+    add.operator()<dnnl::convolution_forward>(dnnl::algorithm::convolution_direct, conv.kernel / 2);
+  }
+}
 
-  Arguments arguments{
-      {DNNL_ARG_SRC, source},
-      {DNNL_ARG_WEIGHTS, prepared_->packed_kernel(node, description.weights_desc())},
-      {DNNL_ARG_BIAS, bias},
-      {DNNL_ARG_DST, values_[node]}};
-  if (int8) arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] = vector_memory(layer.kernel_scales);
-  add_step(description, std::move(arguments));
+void Plan::add_max_pool(int node) {
+  const Node& pool = prepared_->graph().nodes[node];
+  const memory source = values_[pool.input];
+  values_.push_back(allocate(node));
+  const memory::dims padding{pool.kernel / 2, pool.kernel / 2};
+  add_step(dnnl::pooling_forward::primitive_desc(
+               cpu_engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::pooling_max,
+               source.get_desc(), values_[node].get_desc(), {pool.stride, pool.stride},
+               {pool.kernel, pool.kernel}, {0, 0}, padding, padding, user_scratchpad()),
+           {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, values_[node]}});
 }
 
 void Plan::add_upsample(int node) {

@@ -35,16 +35,18 @@ class Plan {
   dnnl::memory::desc describe(int node, dnnl::memory::data_type type) const;
   dnnl::memory allocate(int node);
   dnnl::memory start_from_residual(int node);
+  dnnl::primitive_attr conv_attributes(int node) const;
   void add_input();
   void add_conv(int node);
   void add_upsample(int node);
+  void add_max_pool(int node);
   void add_conversion(const dnnl::memory& from, const dnnl::memory& to, float scale);
   void add_step(const dnnl::primitive_desc_base& description, Arguments arguments);
   void share_scratchpad();
 
   PreparedGraph* prepared_;
   cv::Size input_size_;
-  std::vector<int> strides_;
+  std::vector<int> levels_;
   std::vector<int> last_readers_;
   std::vector<Buffer> buffers_;
   dnnl::memory input_;                ///< Points at the caller's data.

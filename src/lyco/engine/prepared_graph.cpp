@@ -15,7 +15,8 @@ dnnl::memory PreparedGraph::packed_kernel(int node, const dnnl::memory::desc& la
   }
   const cv::Mat& kernel = layers_[node].kernel;
   const auto type = kernel.depth() == CV_8S ? memory::data_type::s8 : memory::data_type::f32;
-  memory plain({layout.get_dims(), type, memory::format_tag::oihw}, cpu_engine(), kernel.data);
+  const auto order = layout.get_ndims() == 4 ? memory::format_tag::oihw : memory::format_tag::goihw;
+  memory plain({layout.get_dims(), type, order}, cpu_engine(), kernel.data);
   memory packed(layout, cpu_engine());
   dnnl::stream stream(cpu_engine());
   dnnl::reorder(plain, packed).execute(stream, plain, packed);

@@ -28,8 +28,10 @@ cv::Mat row_over(const void* data, std::size_t count, int depth) {
 
 Tensor decode_tensor(const Json& entry, std::string_view data) {
   const auto type = entry.at("dtype").get<std::string>();
-  if (type != "F16" && type != "F32") throw Error("has the type {}, not F16 or F32", type);
-  const int depth = type == "F16" ? CV_16F : CV_32F;
+  const std::map<std::string, int> depths{
+      {"F16", CV_16F}, {"BF16", CV_16U}, {"F32", CV_32F}, {"F64", CV_64F}};
+  if (!depths.contains(type)) throw Error("has the type {}, not F16, BF16, F32 or F64", type);
+  const int depth = depths.at(type);
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::int64_t, std::int64_t>>();
   if (begin < 0 || begin > end || end > std::ssize(data)) {
     throw Error("lies past the end: the file is cut off");
@@ -45,6 +47,10 @@ Tensor decode_tensor(const Json& entry, std::string_view data) {
   const std::string aligned(data.substr(begin, end - begin));
   cv::Mat values = row_over(tensor.values.data(), tensor.values.size(), CV_32F);
   row_over(aligned.data(), tensor.values.size(), depth).convertTo(values, CV_32F);
+  if (type == "BF16") {  // The upper half of an f32.
+    for (float& value : tensor.values)
+      value = std::bit_cast<float>(static_cast<std::uint32_t>(value) << 16U);
+  }
   return tensor;
 }
 
@@ -53,7 +59,7 @@ Safetensors decode_contents(const Json& header, std::string_view data) {
   for (const auto& [name, entry] : header.get_ref<const Json::object_t&>()) {
     if (name == kMetadataKey) {
       entry.get_to(contents.metadata);
-    } else {
+    } else if (entry.at("dtype") != "I64") {  // PyTorch's counters and indices are no weights.
       contents.tensors[name] = within("tensor " + name, [&] { return decode_tensor(entry, data); });
     }
   }

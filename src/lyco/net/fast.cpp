@@ -90,22 +90,4 @@ Model make_fast_model(const std::vector<FruitClass>& classes, std::uint64_t seed
   return model;
 }
 
-void replace_classes(Model& model, const std::vector<FruitClass>& classes) {
-  Node& head = model.image_graph.nodes[model.image_graph.outputs[kClassOutput]];
-  head.channels = static_cast<int>(classes.size());
-  for (const char* ending : {weight_name::kKernel, weight_name::kBias}) {
-    Tensor& tensor = model.weights.at(head.name + ending);
-    const Tensor old = tensor;
-    tensor = Tensor::filled(model.shapes().at(head.name + ending), 0);
-    const auto row = std::ssize(old.values) / old.shape[0];
-    for (std::ptrdiff_t i = 0; i < head.channels; ++i) {
-      const auto same = std::ranges::find(model.classes, classes[i].name, &FruitClass::name);
-      if (same == model.classes.end()) continue;
-      std::copy_n(old.values.begin() + (same - model.classes.begin()) * row, row,
-                  tensor.values.begin() + i * row);
-    }
-  }
-  model.classes = classes;
-}
-
 }  // namespace lyco

@@ -1,6 +1,7 @@
 #include "lyco/net/graph.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "lyco/core/error.h"
@@ -8,25 +9,49 @@
 namespace lyco {
 namespace {
 
-constexpr int kMaxChannels = 512;
-constexpr int kMaxStride = 256;
+constexpr int kMaxChannels = 16384;
+constexpr int kMinLevel = -1;
+constexpr int kMaxLevel = 8;
 
-/// `strides` holds those of the nodes before `node`. Returns 0 where it does not fit them.
-int stride_of(const Node& node, const Graph& graph, const std::vector<int>& strides) {
-  const auto earlier = [&](int index) { return index >= 0 && index < std::ssize(strides); };
-  if (node.channels < 1 || node.channels > kMaxChannels) return 0;
-  if (node.op != Op::kConv && (node.residual != kNoNode || node.stride != 1)) return 0;
-  if (node.op == Op::kPixels || node.op == Op::kFeatures) return strides.empty() ? 1 : 0;
-  if (!earlier(node.input)) return 0;
-  if (node.op == Op::kUpsample) {
-    return node.channels == graph.nodes[node.input].channels ? strides[node.input] / 2 : 0;
+/// Whether the node's settings suit its operation and the node that it reads.
+bool suits(const Node& node, const Node& source) {
+  const bool plain = node.residual == kNoNode && node.groups == 1;
+  const bool centred = node.kernel % 2 == 1 && (node.stride == 1 || node.stride == 2);
+  switch (node.op) {
+    case Op::kConv:
+      return centred && node.groups >= 1 && node.channels % node.groups == 0 &&
+             source.channels % node.groups == 0;
+    case Op::kDeconv:
+      return plain && node.kernel == 2 && node.stride == 2;
+    case Op::kUpsample:
+      return plain && node.stride == 1 && node.channels == source.channels;
+    case Op::kMaxPool:
+      return plain && centred && node.kernel <= 3 && node.channels == source.channels;
+    default:
+      return false;
   }
-  if (node.kernel % 2 != 1 || (node.stride != 1 && node.stride != 2)) return 0;
-  const int stride = strides[node.input] * node.stride;
-  if (node.residual == kNoNode) return stride;
-  const bool fits = earlier(node.residual) && strides[node.residual] == stride &&
+}
+
+/// `levels` holds those of the nodes before `node`. Returns nothing where it does not fit them.
+std::optional<int> level_of(const Node& node, const Graph& graph, const std::vector<int>& levels) {
+  const auto earlier = [&](int index) { return index >= 0 && index < std::ssize(levels); };
+  if (node.channels < 1 || node.channels > kMaxChannels) return std::nullopt;
+  if (levels.empty() && node.is_input() && node.residual == kNoNode) return 0;
+  if (!earlier(node.input) || !suits(node, graph.nodes[node.input])) return std::nullopt;
+  const bool doubles = node.op == Op::kUpsample || node.op == Op::kDeconv;
+  const int level = levels[node.input] + (doubles ? -1 : node.stride / 2);
+  if (node.residual == kNoNode) return level;
+  const bool fits = earlier(node.residual) && levels[node.residual] == level &&
                     graph.nodes[node.residual].channels == node.channels;
-  return fits ? stride : 0;
+  return fits ? std::optional(level) : std::nullopt;
+}
+
+/// Outputs are f32 at every precision, which only a convolution or a pooled output can give.
+bool can_be_output(const Graph& graph, int index) {
+  if (index < 1 || index >= std::ssize(graph.nodes)) return false;
+  const Node& node = graph.nodes[index];
+  const bool pooled = node.op == Op::kMaxPool && std::ranges::count(graph.outputs, node.input) > 0;
+  return (node.op == Op::kConv || pooled) && node.channels <= CV_CN_MAX;
 }
 
 }  // namespace
@@ -35,9 +60,9 @@ Shapes weight_shapes(const Graph& graph) {
   using namespace weight_name;
   Shapes shapes;
   for (const Node& node : graph.nodes) {
-    if (node.op != Op::kConv) continue;
-    shapes[node.name + kKernel] = {node.channels, graph.nodes[node.input].channels, node.kernel,
-                                   node.kernel};
+    if (!node.has_weights()) continue;
+    shapes[node.name + kKernel] = {node.channels, graph.nodes[node.input].channels / node.groups,
+                                   node.kernel, node.kernel};
     const auto endings = node.norm ? std::vector{kNormScale, kNormShift, kNormMean, kNormVariance}
                                    : std::vector{kBias};
     for (const char* ending : endings) shapes[node.name + ending] = {node.channels};
@@ -45,26 +70,41 @@ Shapes weight_shapes(const Graph& graph) {
   return shapes;
 }
 
-std::vector<int> node_strides(const Graph& graph) {
-  std::vector<int> strides;
+std::vector<int> node_levels(const Graph& graph) {
+  std::vector<int> levels;
   for (const Node& node : graph.nodes) {
-    const int stride = stride_of(node, graph, strides);
-    if (stride < 1 || stride > kMaxStride) throw Error("the layer {} does not fit", node.name);
-    strides.push_back(stride);
+    const std::optional<int> level = level_of(node, graph, levels);
+    if (!level || *level < kMinLevel || *level > kMaxLevel) {
+      throw Error("the layer {} does not fit", node.name);
+    }
+    levels.push_back(*level);
   }
   for (const int output : graph.outputs) {
-    if (output < 1 || output >= std::ssize(strides) || graph.nodes[output].op != Op::kConv) {
-      throw Error("the output {} is no convolution", output);
+    if (!can_be_output(graph, output)) {
+      throw Error("the output {} is no convolution of at most {} channels", output, CV_CN_MAX);
     }
   }
-  return strides;
+  return levels;
 }
 
-int coarsest_stride(const Graph& graph) { return std::ranges::max(node_strides(graph)); }
+cv::Size size_at_level(cv::Size input, int level) {
+  if (level < 0) return input * (1 << -level);
+  const int stride = 1 << level;
+  return (input + cv::Size(stride - 1, stride - 1)) / stride;
+}
+
+int coarsest_stride(const Graph& graph) {
+  int coarsest = 0;
+  for (std::size_t i = 0; const int level : node_levels(graph)) {
+    if (graph.nodes[i++].has_weights()) coarsest = std::max(coarsest, level);
+  }
+  return 1 << coarsest;
+}
 
 bool is_non_negative(const Graph& graph, int node) {
-  while (graph.nodes[node].op == Op::kUpsample) node = graph.nodes[node].input;
-  return graph.nodes[node].op != Op::kConv || graph.nodes[node].relu;
+  const Node& last = graph.nodes[node];
+  if (last.is_input()) return last.op != Op::kValues;
+  return last.has_weights() ? last.relu : is_non_negative(graph, last.input);
 }
 
 GraphBuilder::GraphBuilder(std::string input_name, Op input, int channels) {
@@ -102,6 +142,16 @@ int GraphBuilder::upsample(int input) {
               .op = Op::kUpsample,
               .input = input,
               .channels = source.channels});
+}
+
+int GraphBuilder::max_pool(int input, int kernel) {
+  const Node& source = graph_.nodes[input];
+  return add({.name = source.name + ".pool",
+              .op = Op::kMaxPool,
+              .input = input,
+              .channels = source.channels,
+              .kernel = kernel,
+              .stride = 2});
 }
 
 Graph GraphBuilder::finish(std::vector<int> outputs) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <opencv2/core/types.hpp>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,11 @@ namespace lyco {
 enum class Op : std::uint8_t {
   kPixels,    ///< The input: 8-bit RGB, read as values from 0 to 1.
   kFeatures,  ///< The input: values of at least 0.
+  kValues,    ///< The input: values of either sign.
   kConv,      ///< relu(norm(conv(input)) + residual); zero-padded by half the kernel.
+  kDeconv,    ///< relu(transposed 2x2 convolution of stride 2), which doubles both sides.
   kUpsample,  ///< Doubles both sides by repeating values.
+  kMaxPool,   ///< Padded by half the kernel.
 };
 
 inline constexpr int kNoNode = -1;
@@ -30,6 +34,11 @@ struct Node {
   int stride = 1;
   bool norm = false;  ///< Batch norm; without it the convolution has a bias.
   bool relu = false;
+  int groups = 1;
+  bool frozen = false;  ///< Training leaves its weights alone.
+
+  bool is_input() const { return op == Op::kPixels || op == Op::kFeatures || op == Op::kValues; }
+  bool has_weights() const { return op == Op::kConv || op == Op::kDeconv; }
 
   bool operator==(const Node&) const = default;
 };
@@ -55,12 +64,14 @@ inline constexpr double kNormEpsilon = 1e-5;
 
 using Shapes = std::map<std::string, std::vector<std::int64_t>>;
 
-/// Kernels are [out, in, height, width].
+/// Kernels are [out, in / groups, height, width], those of transposed convolutions too.
 Shapes weight_shapes(const Graph& graph);
 
-/// For each node, the input pixels a cell of it spans. Throws unless the nodes fit together.
-std::vector<int> node_strides(const Graph& graph);
-/// The sides of an input are multiples of this.
+/// For each node, how often the input has been halved. Throws unless the nodes fit together.
+std::vector<int> node_levels(const Graph& graph);
+/// The size of a map that has been halved `level` times, rounding up; at level -1 it is doubled.
+cv::Size size_at_level(cv::Size input, int level);
+/// The sides of an input are multiples of this: the stride of the coarsest convolution.
 int coarsest_stride(const Graph& graph);
 
 bool is_non_negative(const Graph& graph, int node);
@@ -79,12 +90,14 @@ class GraphBuilder {
   /// A 1x1 convolution with a bias and nothing after it.
   int linear(std::string name, int input, int channels);
   int upsample(int input);
+  /// With a stride of 2.
+  int max_pool(int input, int kernel);
+
+  int add(Node node);
 
   Graph finish(std::vector<int> outputs);
 
  private:
-  int add(Node node);
-
   Graph graph_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <map>
 #include <string>
@@ -10,7 +11,7 @@
 
 namespace lyco {
 
-/// The outputs of a model's image graph, in order.
+/// The outputs of the image graph of a model with a dense head, in order.
 enum ImageOutput : std::uint8_t {
   kBoxOutput,      ///< Per cell: the logit of a fruit, then log distances to its box's four sides.
   kClassOutput,    ///< Per cell: the logit of each class.
@@ -47,22 +48,37 @@ using Ranges = std::map<std::string, float>;
 inline constexpr int kMinNetworkSize = 32;
 inline constexpr int kMaxNetworkSize = 4096;
 
+/// Either a dense head with a mask graph, or Mask R-CNN with all four graphs (see maskrcnn.h).
 struct Model {
   std::string architecture;
-  Graph image_graph;  ///< Pixels to the ImageOutputs.
-  Graph mask_graph;   ///< One fruit's window of features to one logit a cell.
+  Graph image_graph;     ///< Pixels to the ImageOutputs, or to Mask R-CNN's pyramid.
+  Graph mask_graph;      ///< One fruit's window of features to the logits of its mask.
+  Graph proposal_graph;  ///< A level of the pyramid to a score and a box for each anchor.
+  Graph region_graph;    ///< A proposal's features to a score and a box for each class.
   MaskWindow mask_window;
   Tensors weights;
   Ranges ranges;
   std::vector<FruitClass> classes;
-  int size = 640;  ///< Images are scaled to this long side.
+  int size = 640;      ///< Images are scaled to this long side,
+  int short_side = 0;  ///< or less, so that their short side is at most this. 0 sets no limit.
   double min_score = 0.5;
   std::string licence;
 
+  bool is_mask_rcnn() const { return !region_graph.nodes.empty(); }
+  std::array<const Graph*, 4> graphs() const {
+    return {&image_graph, &mask_graph, &proposal_graph, &region_graph};
+  }
   int stride_of(ImageOutput output) const;
   Shapes shapes() const;
 
   bool operator==(const Model&) const = default;
 };
+
+/// Gives `model` another list of classes. It keeps what it has learnt of those whose names stay.
+void replace_classes(Model& model, const std::vector<FruitClass>& classes);
+
+/// Throws unless `tensor` has this shape, and values that f16 can hold.
+void check_tensor(const std::string& name, const Tensor& tensor,
+                  const std::vector<std::int64_t>& shape);
 
 }  // namespace lyco

@@ -3,27 +3,31 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <opencv2/core.hpp>
 #include <set>
 
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/json.h"
+#include "lyco/net/maskrcnn.h"
 
 namespace lyco {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Op, {{Op::kPixels, "pixels"},
                                   {Op::kFeatures, "features"},
+                                  {Op::kValues, "values"},
                                   {Op::kConv, "conv"},
+                                  {Op::kDeconv, "deconv"},
+                                  {Op::kMaxPool, "max_pool"},
                                   {Op::kUpsample, "upsample"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, name, op, input, residual, channels, kernel, stride, norm,
-                                   relu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Node, name, op, input, residual, channels, kernel,
+                                                stride, norm, relu, groups, frozen)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, nodes, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FruitClass, name, ripe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MaskWindow, cells, margin)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, architecture, image_graph, mask_graph, mask_window,
-                                   ranges, classes, size, min_score, licence)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, architecture, image_graph, mask_graph, proposal_graph,
+                                   region_graph, mask_window, ranges, classes, size, short_side,
+                                   min_score, licence)
 
 namespace {
 
@@ -35,12 +39,30 @@ void require(bool holds, const char* what) {
   if (!holds) throw Error("{} is invalid", what);
 }
 
-void check_graphs(const Model& model) {
+/// What version 2 adds to a model, as a model with a dense head has it.
+Json version_2_fields() {
+  return {{"proposal_graph", Graph()}, {"region_graph", Graph()}, {"short_side", 0}};
+}
+
+/// A model with a dense head is written as version 1, which every release reads.
+Json as_version_1(Json model) {
+  for (const Json added = version_2_fields(); const auto& field : added.items())
+    model.erase(field.key());
+  for (const char* graph : {"image_graph", "mask_graph"}) {
+    for (Json& node : model[graph]["nodes"]) {
+      if (node["groups"] == 1) node.erase("groups");
+      if (node["frozen"] == false) node.erase("frozen");
+    }
+  }
+  return model;
+}
+
+void check_dense_graphs(const Model& model) {
   const Graph& image = model.image_graph;
   const Graph& mask = model.mask_graph;
   require(image.outputs.size() == kImageOutputCount && mask.outputs.size() == 1, "an output list");
-  node_strides(image);
-  const int mask_stride = node_strides(mask)[mask.outputs[0]];
+  require(std::ranges::min(node_levels(image)) == 0 && model.proposal_graph.nodes.empty(),
+          "the image graph");
   const auto channels = [&](ImageOutput i) { return image.nodes[image.outputs[i]].channels; };
   require(image.nodes[0].op == Op::kPixels && image.nodes[0].channels == 3, "the image input");
   require(channels(kBoxOutput) == kBoxChannels &&
@@ -49,16 +71,24 @@ void check_graphs(const Model& model) {
           "the dense head");
   const auto [cells, margin] = model.mask_window;
   require(mask.nodes[0].op == Op::kFeatures && mask.nodes[0].channels == channels(kFeatureOutput) &&
-              mask.nodes[mask.outputs[0]].channels == 1 && mask_stride == 1 && cells >= 4 &&
-              cells <= 256 && cells % coarsest_stride(mask) == 0 && margin >= 0 && margin <= 1,
+              mask.nodes[mask.outputs[0]].channels == 1 &&
+              node_levels(mask)[mask.outputs[0]] == 0 && cells >= 4 && cells <= 256 &&
+              cells % coarsest_stride(mask) == 0 && margin >= 0 && margin <= 1,
           "the mask head");
 }
 
 void check_model(const Model& model) {
-  check_graphs(model);
-  require(model.size >= kMinNetworkSize && model.size <= kMaxNetworkSize, "the size");
+  for (const Graph* graph : model.graphs()) node_levels(*graph);
+  if (model.is_mask_rcnn()) {
+    require(has_mask_rcnn_graphs(model), "a graph of Mask R-CNN");
+  } else {
+    check_dense_graphs(model);
+  }
+  require(model.size >= kMinNetworkSize && model.size <= kMaxNetworkSize &&
+              (model.short_side == 0 || model.short_side >= kMinNetworkSize),
+          "the size");
   require(model.min_score >= 0 && model.min_score <= 1, "the default score");
-  for (const Graph* graph : {&model.image_graph, &model.mask_graph}) {
+  for (const Graph* graph : model.graphs()) {
     for (const Node& node : graph->nodes) {
       const auto range = model.ranges.find(node.name);
       require(range != model.ranges.end() && std::isnormal(range->second) && range->second > 0,
@@ -68,23 +98,50 @@ void check_model(const Model& model) {
   for (const auto& [name, shape] : model.shapes()) {
     const auto tensor = model.weights.find(name);
     if (tensor == model.weights.end()) throw Error("the tensor {} is missing", name);
-    if (tensor->second.shape != shape) {
-      throw Error("the tensor {} has the shape {}, not {}", name, tensor->second.shape, shape);
-    }
-    if (!cv::checkRange(tensor->second.values)) throw Error("the tensor {} is not finite", name);
+    check_tensor(name, tensor->second, shape);
   }
 }
 
 void check_version(const std::string& text) {
   const std::optional<double> version = parse_number(text);
-  if (!version) throw Error("is a safetensors file, but not a lyco model; `lyco train` writes one");
+  if (!version)
+    throw Error("is a safetensors file, but not a lyco model; `lyco train --init` makes one of it");
   if (*version > kModelFormatVersion) {
     throw Error("has format version {}, which is newer than this lyco reads ({}); upgrade lyco",
                 text, kModelFormatVersion);
   }
 }
 
-fs::path locate(const std::string& name_or_path) {
+}  // namespace
+
+std::string encode_model(const Model& model) {
+  const bool dense = !model.is_mask_rcnn();
+  return encode_safetensors(
+      {.tensors = model.weights,
+       .metadata = {{kVersionKey, std::to_string(dense ? 1 : kModelFormatVersion)},
+                    {kModelKey, (dense ? as_version_1(model) : Json(model)).dump()}}},
+      StoredAs::kF16);
+}
+
+bool is_model(const Safetensors& contents) { return contents.metadata.contains(kVersionKey); }
+
+Model decode_model(Safetensors contents) {
+  check_version(contents.metadata[kVersionKey]);
+  try {
+    Json fields = version_2_fields();
+    fields.update(parse_metadata(contents.metadata[kModelKey]));
+    Model model = fields;
+    model.weights = std::move(contents.tensors);
+    check_model(model);
+    return model;
+  } catch (const std::exception& error) {
+    throw Error("is damaged: {}", error.what());
+  }
+}
+
+Model decode_model(std::string_view bytes) { return decode_model(decode_safetensors(bytes)); }
+
+fs::path locate_model(const std::string& name_or_path) {
   const fs::path folder = program_folder().parent_path() / "share/lyco/models";
   std::set<std::string> names;
   std::error_code no_folder;
@@ -101,30 +158,8 @@ fs::path locate(const std::string& name_or_path) {
   return fs::is_directory(path) ? path / "model.safetensors" : path;
 }
 
-}  // namespace
-
-std::string encode_model(const Model& model) {
-  return encode_safetensors({.tensors = model.weights,
-                             .metadata = {{kVersionKey, std::to_string(kModelFormatVersion)},
-                                          {kModelKey, Json(model).dump()}}},
-                            StoredAs::kF16);
-}
-
-Model decode_model(std::string_view bytes) {
-  Safetensors contents = decode_safetensors(bytes);
-  check_version(contents.metadata[kVersionKey]);
-  try {
-    Model model = parse_metadata(contents.metadata[kModelKey]);
-    model.weights = std::move(contents.tensors);
-    check_model(model);
-    return model;
-  } catch (const std::exception& error) {
-    throw Error("is damaged: {}", error.what());
-  }
-}
-
 StoredModel load_model(const std::string& name_or_path) {
-  const fs::path path = locate(name_or_path);
+  const fs::path path = locate_model(name_or_path);
   return within(path.string(), [&] {
     const std::string bytes = read_file(path);
     return StoredModel{decode_model(bytes), path, sha256_hex(bytes)};

@@ -7,7 +7,7 @@
 
 namespace lyco {
 
-inline constexpr int kModelFormatVersion = 1;
+inline constexpr int kModelFormatVersion = 2;
 
 struct StoredModel {
   Model model;
@@ -19,8 +19,12 @@ struct StoredModel {
 /// change of architecture never breaks a stored model.
 std::string encode_model(const Model& model);
 Model decode_model(std::string_view bytes);
+Model decode_model(Safetensors contents);
+/// Whether lyco wrote it, rather than another tool.
+bool is_model(const Safetensors& contents);
 
-/// Loads a bundled model by its name, or any model by its path.
+/// Both take a bundled model by its name, or any model by its path.
+fs::path locate_model(const std::string& name_or_path);
 StoredModel load_model(const std::string& name_or_path);
 
 /// The folder of the running program.

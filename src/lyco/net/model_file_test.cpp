@@ -11,14 +11,14 @@ TEST(ModelFile, TheBundledModelRoundTrips) {
   EXPECT_EQ(model.classes,
             (std::vector<FruitClass>{
                 {"green", false}, {"half_ripened", false}, {"fully_ripened", true}}));
-  EXPECT_TRUE(decode_model(encode_model(model)) == model);
+  EXPECT_TRUE(encode_model(model) == read_file(load_model("fast").path));
 }
 
 TEST(ModelFile, ANewerOrForeignFileIsRefusedWithItsCause) {
   Safetensors contents = decode_safetensors(read_file(load_model("fast").path));
-  contents.metadata["lyco_format_version"] = "2";
+  contents.metadata["lyco_format_version"] = "3";
   EXPECT_THAT([&] { decode_model(encode_safetensors(contents, StoredAs::kF16)); },
-              FailsWith("version 2", "upgrade"));
+              FailsWith("version 3", "upgrade"));
   EXPECT_THAT([] { decode_model(encode_safetensors({}, StoredAs::kF16)); },
               FailsWith("not a lyco model"));
   EXPECT_THAT([] { decode_model("<html>Not found</html>"); }, FailsWith("not a safetensors file"));

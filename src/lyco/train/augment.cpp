@@ -80,28 +80,23 @@ void relight(cv::Mat& image, Random& random) {
                 cv::Matx33d::eye() * saturation + cv::Matx33d::all((1 - saturation) / 3));
 }
 
-/// In a crop, a target's box lies on whole pixels, and its coverage has those pixels.
-cv::Rect pixels_of(const Target& target) {
-  return {cv::Point(cvRound(target.box.x), cvRound(target.box.y)), target.coverage.size()};
-}
-
 /// Shrinks a crop's target to what it still covers. Returns whether that is enough to learn from.
 bool trim_to_visible(Target& target) {
   const cv::Rect visible = cv::boundingRect(target.coverage > 127);
   if (std::min(visible.width, visible.height) < kMinVisibleSide) return false;
-  target.box = Box::of(visible + pixels_of(target).tl());
+  target.box = Box::of(visible + target.pixels().tl());
   target.coverage = target.coverage(visible);
   return true;
 }
 
-std::optional<Target> crop_target(Target target, const Transform& crop_from_image, int side) {
+std::optional<Target> crop_target(Target target, const Transform& crop_from_image, cv::Size size) {
   const cv::Vec3d centre =
       crop_from_image * cv::Vec3d(target.box.centre().x, target.box.centre().y, 1);
   const int radius =
       cvCeil(kMaxScale * kMaxStretch * std::hypot(target.box.width, target.box.height) / 2) + 2;
   const cv::Rect reach =
       cv::Rect(cvRound(centre[0]) - radius, cvRound(centre[1]) - radius, 2 * radius, 2 * radius) &
-      cv::Rect(0, 0, side, side);
+      cv::Rect({}, size);
   if (reach.empty()) return std::nullopt;
 
   const Transform reach_from_grid =
@@ -111,11 +106,21 @@ std::optional<Target> crop_target(Target target, const Transform& crop_from_imag
   return trim_to_visible(target) ? std::optional(target) : std::nullopt;
 }
 
+Example view(const Example& example, const Transform& crop_from_image, cv::Size size) {
+  Example crop{.image = warp(example.image, crop_from_image, size)};
+  for (const Target& target : example.targets) {
+    if (auto visible = crop_target(target, crop_from_image, size)) {
+      crop.targets.push_back(std::move(*visible));
+    }
+  }
+  return crop;
+}
+
 /// Grey cameras exist. Their fruit are to be found, though their ripeness cannot be told.
 void drain_colour(Example& crop) {
   cv::cvtColor(crop.image, crop.image, cv::COLOR_RGB2GRAY);
   cv::cvtColor(crop.image, crop.image, cv::COLOR_GRAY2RGB);
-  for (Target& target : crop.targets) target.class_index = kUnknownClass;
+  for (Target& target : crop.targets) target.class_shows = false;
 }
 
 }  // namespace
@@ -136,7 +141,7 @@ Example draw_crop(const Dataset& data, int side, Random& random) {
 }
 
 void paste_fruit(const Example& donor, const Target& fruit, Example& crop) {
-  const cv::Rect place = pixels_of(fruit);
+  const cv::Rect place = fruit.pixels();
   cv::Mat opacity;
   fruit.coverage.convertTo(opacity, CV_32F, 1.0 / 255);
   cv::blendLinear(donor.image(place), crop.image(place), opacity, cv::Mat(1 - opacity),
@@ -144,9 +149,9 @@ void paste_fruit(const Example& donor, const Target& fruit, Example& crop) {
 
   std::vector<Target> still_visible;
   for (Target& target : crop.targets) {
-    const cv::Rect shared = pixels_of(target) & place;
+    const cv::Rect shared = target.pixels() & place;
     if (!shared.empty()) {
-      cv::Mat hidden = target.coverage(shared - pixels_of(target).tl());
+      cv::Mat hidden = target.coverage(shared - target.pixels().tl());
       hidden -= fruit.coverage(shared - place.tl());
     }
     if (trim_to_visible(target)) still_visible.push_back(target);
@@ -156,14 +161,11 @@ void paste_fruit(const Example& donor, const Target& fruit, Example& crop) {
 }
 
 Example random_crop(const Example& example, int side, Random& random) {
-  const Transform crop_from_image = choose_view(example, side, random);
-  Example crop{.image = warp(example.image, crop_from_image, {side, side})};
-  for (const Target& target : example.targets) {
-    if (auto visible = crop_target(target, crop_from_image, side)) {
-      crop.targets.push_back(std::move(*visible));
-    }
-  }
-  return crop;
+  return view(example, choose_view(example, side, random), {side, side});
+}
+
+Example whole_image(const Example& example) {
+  return view(example, Transform::eye(), example.image.size());
 }
 
 cv::Mat coverage_in_window(const Target& target, const Box& window, int cells) {

@@ -13,6 +13,9 @@ Example draw_crop(const Dataset& data, int side, Random& random);
 /// at random. Its targets' boxes are those of what is left in view.
 Example random_crop(const Example& example, int side, Random& random);
 
+/// `example` unchanged, but with its targets on whole pixels as a crop has them.
+Example whole_image(const Example& example);
+
 /// Lays `fruit`, a target of the crop `donor`, over the same place of `crop`, whose targets lose
 /// what it hides.
 void paste_fruit(const Example& donor, const Target& fruit, Example& crop);

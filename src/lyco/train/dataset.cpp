@@ -35,12 +35,12 @@ std::vector<Target> scale_targets(const LabelledImage& image, cv::Size scaled) {
 
 }  // namespace
 
-Dataset::Dataset(const std::vector<Labels>& sets, int network_long_side) {
+Dataset::Dataset(const std::vector<Labels>& sets, const Model& model) {
   std::size_t cached = 0;
   std::int64_t pixels = 0;
   for (const Labels& labels : sets) {
     for (const LabelledImage& image : labels.images) {
-      entries_.push_back({&labels, &image, network_size(image.size, network_long_side)});
+      entries_.push_back({&labels, &image, network_size(image.size, model.size, model.short_side)});
       const double odds = std::pow(image.instances.size() + 1, 0.7);
       summed_odds_.push_back(odds + (summed_odds_.empty() ? 0 : summed_odds_.back()));
       pixels += entries_.back().scaled.area();
@@ -55,9 +55,11 @@ Dataset::Dataset(const std::vector<Labels>& sets, int network_long_side) {
 }
 
 Example Dataset::draw(Random& random) const {
-  const auto index =
-      std::ranges::lower_bound(summed_odds_, random.uniform(0, summed_odds_.back())) -
-      summed_odds_.begin();
+  return at(std::ranges::lower_bound(summed_odds_, random.uniform(0, summed_odds_.back())) -
+            summed_odds_.begin());
+}
+
+Example Dataset::at(std::size_t index) const {
   Example example = entries_[index].example;
   if (example.image.empty()) example.image = load(entries_[index]);
   return example;

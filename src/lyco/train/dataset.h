@@ -5,11 +5,9 @@
 
 #include "lyco/core/random.h"
 #include "lyco/labels/labels.h"
+#include "lyco/net/model.h"
 
 namespace lyco {
-
-/// The class of a fruit whose look no longer shows it.
-inline constexpr int kUnknownClass = -1;
 
 /// A labelled object of an image that has been scaled for the network.
 struct Target {
@@ -18,6 +16,10 @@ struct Target {
   int class_index = 0;
   bool outlined = false;  ///< Otherwise `coverage` is the ellipse in a labelled box.
   bool crowd = false;
+  bool class_shows = true;  ///< Not once its colour has been taken away.
+
+  /// In a crop, the box lies on whole pixels, and the coverage has those pixels.
+  cv::Rect pixels() const { return {cv::Point(cvRound(box.x), cvRound(box.y)), coverage.size()}; }
 };
 
 struct Example {
@@ -30,9 +32,10 @@ struct Example {
 class Dataset {
  public:
   /// `sets` share one list of classes, and outlive the dataset.
-  Dataset(const std::vector<Labels>& sets, int network_long_side);
+  Dataset(const std::vector<Labels>& sets, const Model& model);
 
   std::size_t size() const { return entries_.size(); }
+  Example at(std::size_t index) const;
   /// An image at random. Crowded ones come more often: their fruit are the hard ones.
   Example draw(Random& random) const;
 

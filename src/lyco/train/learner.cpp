@@ -1,6 +1,7 @@
 #include "lyco/train/learner.h"
 
 #include <ATen/Parallel.h>
+#include <ATen/core/grad_mode.h>
 #include <tbb/parallel_for.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -9,51 +10,14 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/threads.h"
-#include "lyco/train/augment.h"
 #include "lyco/train/loss.h"
-#include "lyco/train/optimizer.h"
+#include "lyco/train/rcnn_loss.h"
+#include "lyco/train/recipe.h"
 
 namespace lyco {
 namespace {
 
-/// A step's batch is this many shards, which run side by side: for small layers that is quicker
-/// than splitting each layer among the cores.
-constexpr int kShards = 2;
-constexpr double kMaxGradientNorm = 10;
-constexpr Rates kFromScratchRates{.muon = 0.01, .adam = 0.004};
-constexpr Rates kFineTuningRates{.muon = 0.005, .adam = 0.002};
-constexpr int kWarmUpSteps = 40;
 constexpr int kCalibrationShards = 8;
-
-/// A short warm-up, a plateau, then a straight fall to zero.
-double rate_factor(int step, double progress) {
-  const double warm_up = std::max(static_cast<double>(step) / kWarmUpSteps, progress / 0.05);
-  return std::min({warm_up, 1.0, (1 - progress) / 0.75});
-}
-
-/// The side and number of a shard's crops. Small ones show the most fruit for their cost. Larger
-/// ones at the end are more like the whole images that the model will see.
-std::pair<int, int> crop_plan(double progress) {
-  if (progress < 0.75) return {192, 8};
-  return progress < 0.9 ? std::pair(256, 5) : std::pair(320, 3);
-}
-
-std::vector<Example> draw_crops(const Dataset& data, double progress, Random& random) {
-  const auto [side, count] = crop_plan(progress);
-  std::vector<Example> crops(count);
-  for (Example& crop : crops) crop = draw_crop(data, side, random);
-  return crops;
-}
-
-/// Runs `job(i)` for each i below `count` on the TBB threads.
-template <typename Job>
-void in_parallel(std::size_t count, const Job& job) {
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
-    at::init_num_threads();
-    at::Context::setFlushDenormal(true);
-    job(i);
-  });
-}
 
 struct Shard {
   at::Tensor losses;
@@ -61,7 +25,7 @@ struct Shard {
 };
 
 /// Adds the other shards' losses and gradients to the first's.
-Shard add_up(const std::array<Shard, kShards>& shards) {
+Shard add_up(const std::vector<Shard>& shards) {
   Shard sum = shards.front();
   for (const Shard& shard : std::span(shards).subspan(1)) {
     sum.losses = sum.losses + shard.losses;
@@ -87,11 +51,25 @@ struct Learner::State {
   Model start;
   const Dataset* data;
   LearnerOptions options;
+  Recipe recipe =
+      options.paper ? paper_recipe(start, options.seed) : quick_recipe(start, options.fine_tuning);
   TorchWeights weights = to_torch(start.weights);
-  TorchWeights average = to_torch(start.weights);
-  TorchWeights moments = initial_moments(weights);
-  std::vector<std::string> learnt_names;
-  std::vector<at::Tensor> learnt;
+  TorchWeights average = recipe.averaged ? to_torch(start.weights) : TorchWeights();
+  TorchWeights moments;
+  std::vector<std::pair<std::string, Update>> updates;
+  std::vector<at::Tensor> learnt;  ///< In the order of `updates`.
+
+  void learn(const Node& node) {
+    using namespace weight_name;
+    for (const char* ending : {kKernel, kBias, kNormScale, kNormShift}) {
+      const auto weight = weights.find(node.name + ending);
+      const Update update = recipe.update(node, ending);
+      if (weight == weights.end() || update.rule == Rule::kFrozen) continue;
+      add_moments(weight->first, weight->second, update.rule, moments);
+      updates.emplace_back(weight->first, update);
+      learnt.push_back(weight->second.requires_grad_());
+    }
+  }
 
   /// The three sets of tensors under one list of names.
   TorchWeights all() const {
@@ -103,27 +81,48 @@ struct Learner::State {
     return named;
   }
 
-  Shard run_shard(std::uint64_t step, std::uint64_t shard, double progress) const {
-    Random random{options.seed, step, shard};
-    const std::vector<Example> crops = draw_crops(*data, progress, random);
+  /// Runs `job(i)` for each i below `count`. With one shard, LibTorch's own threads have the cores.
+  template <typename Job>
+  void for_each(std::size_t count, const Job& job) const {
+    const auto run = [&](std::size_t i) {
+      at::init_num_threads();
+      at::Context::setFlushDenormal(true);
+      job(i);
+    };
+    if (recipe.shards > 1) {
+      tbb::parallel_for(std::size_t{0}, count, run);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) run(i);
+    }
+  }
+
+  at::Tensor losses(const TorchWeights& with, Step step, const ForwardOptions& forward,
+                    Random& random) const {
+    const std::vector<Example> images = recipe.draw(*data, step, random);
+    if (!start.is_mask_rcnn()) return compute_losses(start, with, images, forward, random);
+    const RcnnPass pass(start, with, images, forward);
+    return pass.losses(pass.draw_samples(recipe.sample_sizes, random)).stacked();
+  }
+
+  Shard run_shard(Step step, std::uint64_t shard) const {
+    Random random{options.seed, static_cast<std::uint64_t>(step.number), shard};
     // One shard alone moves the running statistics, so that no two threads write them.
-    const NormMode norm = shard == 0 ? NormMode::kBatchAndUpdate : NormMode::kBatch;
-    const at::Tensor losses =
-        compute_losses(start, weights, crops, {.norm = norm, .bf16 = options.bf16}, random) /
-        kShards;
-    return {losses.detach(),
-            torch::autograd::grad({losses.sum()}, learnt, {}, /*retain_graph=*/false,
-                                  /*create_graph=*/false, /*allow_unused=*/true)};
+    NormMode norm = shard == 0 ? NormMode::kBatchAndUpdate : NormMode::kBatch;
+    if (start.is_mask_rcnn()) norm = NormMode::kRunning;
+    const at::Tensor share =
+        losses(weights, step, {.norm = norm, .bf16 = options.bf16}, random) / recipe.shards;
+    if (!share.requires_grad())
+      return {share, std::vector<at::Tensor>(learnt.size())};  // All is crowd.
+    return {share.detach(), torch::autograd::grad({share.sum()}, learnt, {}, /*retain_graph=*/false,
+                                                  /*create_graph=*/false, /*allow_unused=*/true)};
   }
 };
 
 Learner::Learner(const Model& start, const Dataset& data, const LearnerOptions& options)
     : state_(std::make_unique<State>(start, &data, options)) {
-  at::set_num_threads(std::max(thread_limit() / kShards, 1));
-  for (auto& [name, weight] : state_->weights) {
-    if (!is_learnt(name)) continue;
-    state_->learnt_names.push_back(name);
-    state_->learnt.push_back(weight.requires_grad_());
+  at::set_num_threads(std::max(thread_limit() / state_->recipe.shards, 1));
+  for (const Graph* graph : start.graphs()) {
+    for (const Node& node : graph->nodes) state_->learn(node);
   }
 }
 
@@ -131,25 +130,26 @@ Learner::~Learner() = default;
 
 LossValues Learner::step(int number, double progress) {
   const State& state = *state_;
-  std::array<Shard, kShards> shards;
-  in_parallel(kShards, [&](std::size_t i) { shards.at(i) = state.run_shard(number, i, progress); });
+  std::vector<Shard> shards(state.recipe.shards);
+  state.for_each(shards.size(),
+                 [&](std::size_t i) { shards[i] = state.run_shard({number, progress}, i); });
   const Shard sum = add_up(shards);
   const double norm = norm_of(sum.gradients);
   if (!std::isfinite(norm + sum.losses.sum().item<double>())) {
     throw Error("the loss is not finite at step {}", number);
   }
 
-  const Rates peak = state.options.fine_tuning ? kFineTuningRates : kFromScratchRates;
-  const double factor = rate_factor(number, progress);
-  const double clip = std::min(kMaxGradientNorm / norm, 1.0);
-  in_parallel(sum.gradients.size(), [&](std::size_t i) {
+  const double factor = state.recipe.rate_factor({number, progress});
+  const double clip = state.recipe.max_gradient_norm / norm;
+  state.for_each(sum.gradients.size(), [&](std::size_t i) {
     if (!sum.gradients[i].defined()) return;
-    update_weight(state.learnt_names[i], sum.gradients[i] * clip,
-                  {peak.muon * factor, peak.adam * factor}, number, state.weights, state.moments);
+    const auto& [name, peak] = state.updates[i];
+    update_weight(name, clip < 1 ? sum.gradients[i] * clip : sum.gradients[i],
+                  {peak.rule, peak.rate * factor}, number, state.weights, state.moments);
   });
   // The average reaches back over about the last twentieth of the steps so far.
-  for (const auto& [name, weight] : state.weights) {
-    state.average.at(name).lerp_(weight.detach(), 20.0 / (19 + number));
+  for (const auto& [name, average] : state.average) {
+    average.lerp_(state.weights.at(name).detach(), 20.0 / (19 + number));
   }
 
   LossValues losses;
@@ -158,19 +158,21 @@ LossValues Learner::step(int number, double progress) {
 }
 
 Model Learner::model() const {
+  const TorchWeights& weights = state_->recipe.averaged ? state_->average : state_->weights;
   // A node's range is the mean of its largest magnitude in each of a few batches.
   std::array<Ranges, kCalibrationShards> peaks;
-  in_parallel(peaks.size(), [&](std::size_t i) {
+  state_->for_each(peaks.size(), [&](std::size_t i) {
+    const at::NoGradGuard no_gradients;
     Random random{state_->options.seed, 0, i};
     const auto observe = [&](const Node& node, const at::Tensor& value) {
-      peaks.at(i)[node.name] = value.abs().max().item<float>();
+      float& peak = peaks.at(i)[node.name];
+      peak = std::max(peak, value.abs().max().item<float>());
     };
-    compute_losses(state_->start, state_->average, draw_crops(*state_->data, 1, random),
-                   {.observe = observe}, random);
+    state_->losses(weights, {static_cast<int>(i) + 1, 1}, {.observe = observe}, random);
   });
   Model model = state_->start;
-  model.weights = from_torch(state_->average);
-  for (const Graph* graph : {&model.image_graph, &model.mask_graph}) {
+  model.weights = from_torch(weights);
+  for (const Graph* graph : model.graphs()) {
     for (const Node& node : graph->nodes) {
       std::vector<float> seen;
       for (const Ranges& shard : peaks) {

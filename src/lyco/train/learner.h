@@ -11,6 +11,7 @@ namespace lyco {
 struct LearnerOptions {
   std::uint64_t seed = 0;
   bool fine_tuning = false;  ///< Takes smaller steps.
+  bool paper = false;        ///< The paper's recipe in place of lyco's own.
   bool bf16 = false;
 };
 
@@ -28,7 +29,7 @@ class Learner {
   /// Throws if a loss or a gradient is not finite.
   LossValues step(int number, double progress);
 
-  /// The model with the averaged weights, calibrated for int8.
+  /// The model as it stands, calibrated for int8.
   Model model() const;
 
   Tensors save() const;

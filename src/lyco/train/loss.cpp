@@ -12,6 +12,7 @@ constexpr double kScoreWeight = 2;
 constexpr double kBoxWeight = 2;
 constexpr double kClassWeight = 0.5;
 constexpr double kMaskWeight = 2;
+constexpr int kUnknownClass = -1;
 constexpr std::size_t kWindowsPerBatch = 16;
 /// The deviation of a training window's sides from the true box, as a share of its size.
 constexpr double kWindowJitter = 0.05;
@@ -41,8 +42,9 @@ struct DenseTargets {
       quality[cell] = assigned.quality;
       counts[cell] = 1;
       positives.push_back(cell);
-      classes.push_back(targets[assigned.target].class_index);
-      const Box& box = targets[assigned.target].box;
+      const Target& target = targets[assigned.target];
+      classes.push_back(target.class_shows ? target.class_index : kUnknownClass);
+      const Box& box = target.box;
       const auto [x, y] = cell_centre(assigned.cell.x, assigned.cell.y, stride);
       for (const double distance : {x - box.x, y - box.y, box.right() - x, box.bottom() - y}) {
         distances.push_back(static_cast<float>(distance / stride));
@@ -50,9 +52,6 @@ struct DenseTargets {
     }
   }
 };
-
-/// [cell, channel]
-at::Tensor by_cell(const at::Tensor& maps) { return maps.permute({0, 2, 3, 1}).flatten(0, 2); }
 
 /// One less the generalised IoU of boxes given as distances from the same points.
 at::Tensor giou_loss(const at::Tensor& predicted, const at::Tensor& wanted) {

@@ -6,8 +6,9 @@
 
 namespace lyco {
 
-/// Runs both of `model`'s graphs on `crops` with `weights`, and returns the weighted losses as one
-/// vector, in the order of kLossNames. Only outlined fruit reach the mask head.
+/// Runs both graphs of a `model` with a dense head on `crops` with `weights`, and returns the
+/// weighted losses as one vector, in the order of kLossNames. Only outlined fruit reach the mask
+/// head.
 at::Tensor compute_losses(const Model& model, const TorchWeights& weights,
                           const std::vector<Example>& crops, const ForwardOptions& options,
                           Random& random);

@@ -1,20 +1,13 @@
 #include "lyco/train/optimizer.h"
 
-#include <cmath>
-
 namespace lyco {
 namespace {
 
 constexpr double kMomentum = 0.9;
 constexpr double kSquareMomentum = 0.99;
 constexpr double kKernelDecay = 0.05;
+constexpr double kPaperDecay = 0.001;
 constexpr const char* kSquares = ".squares";
-
-bool takes_muon(const std::string& name, const TorchWeights& weights) {
-  if (weights.at(name).dim() != 4) return false;
-  const std::string layer = name.substr(0, name.rfind('.'));
-  return weights.contains(layer + weight_name::kNormScale);
-}
 
 void muon_update(const at::Tensor& kernel, const at::Tensor& nesterov, double rate) {
   // A row an output channel; the order within a row does not matter, so take that of the memory.
@@ -25,28 +18,28 @@ void muon_update(const at::Tensor& kernel, const at::Tensor& nesterov, double ra
 
 }  // namespace
 
-void update_weight(const std::string& name, const at::Tensor& gradient, Rates rates, int step,
+void update_weight(const std::string& name, const at::Tensor& gradient, Update update, int step,
                    const TorchWeights& weights, const TorchWeights& moments) {
   const at::Tensor weight = weights.at(name).detach();
-  const at::Tensor& mean = moments.at(name).lerp_(gradient, 1 - kMomentum);
-  if (takes_muon(name, weights)) {
-    muon_update(weight, gradient.lerp(mean, kMomentum), rates.muon);
-    return;
+  const at::Tensor& mean = moments.at(name);
+  // The fused updates walk plain memory.
+  const at::Tensor alike = gradient.contiguous(layout_for(weight.dim()));
+  if (update.rule == Rule::kMuon) {
+    muon_update(weight, alike.lerp(mean.lerp_(alike, 1 - kMomentum), kMomentum), update.rate);
+  } else if (update.rule == Rule::kAdam) {
+    at::_fused_adam_({weight}, {alike}, {mean}, {moments.at(name + kSquares)}, {},
+                     {at::scalar_tensor(step)}, update.rate, kMomentum, kSquareMomentum,
+                     /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+  } else {
+    at::_fused_sgd_({weight}, {alike}, {mean}, kPaperDecay, kMomentum, update.rate, /*dampening=*/0,
+                    /*nesterov=*/false, /*maximize=*/false, /*is_first_step=*/false);
   }
-  const at::Tensor& squares =
-      moments.at(name + kSquares).lerp_(gradient.square(), 1 - kSquareMomentum);
-  const at::Tensor deviation = (squares / (1 - std::pow(kSquareMomentum, step))).sqrt() + 1e-8;
-  weight.addcdiv_(mean, deviation, -rates.adam / (1 - std::pow(kMomentum, step)));
 }
 
-TorchWeights initial_moments(const TorchWeights& weights) {
-  TorchWeights moments;
-  for (const auto& [name, weight] : weights) {
-    if (!is_learnt(name)) continue;
-    moments[name] = at::zeros_like(weight);
-    if (!takes_muon(name, weights)) moments[name + kSquares] = at::zeros_like(weight);
-  }
-  return moments;
+void add_moments(const std::string& name, const at::Tensor& weight, Rule rule,
+                 TorchWeights& moments) {
+  moments[name] = at::zeros_like(weight);
+  if (rule == Rule::kAdam) moments[name + kSquares] = at::zeros_like(weight);
 }
 
 at::Tensor orthogonalise(const at::Tensor& matrix) {

@@ -13,15 +13,21 @@ namespace lyco {
 inline constexpr double kFineTuningMinutes = 3;
 inline constexpr double kFromScratchMinutes = 60;
 
+inline constexpr int kPaperIterations = 200'000;
+inline constexpr const char* kRandomInit = "random";
+
 struct TrainOptions {
   std::vector<fs::path> train;
-  fs::path val;  ///< Default: some of the training images are set aside.
+  fs::path val;  ///< Default: some training images are set aside, but none by the paper's recipe.
   fs::path out;
   ReadOptions read;
   ClassOptions classes;
   std::vector<std::string> ripe_classes;  ///< Default: those whose names say so.
-  std::string architecture;               ///< To start from random weights.
-  std::string init;         ///< The model to start from. With neither: the bundled `fast`.
+  std::string architecture;               ///< Default: that of `init`.
+  /// A bundled model, a file, a name on the hub or kRandomInit. Default: ImageNet weights for Mask
+  /// R-CNN, random ones for another architecture, and without one the bundled `fast`.
+  std::string init;
+  bool paper_recipe = false;
   std::optional<int> size;  ///< Default: the starting model's.
   std::optional<double> minutes;
   std::optional<int> iterations;

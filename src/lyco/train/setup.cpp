@@ -10,7 +10,7 @@
 #include "lyco/labels/pixels.h"
 #include "lyco/labels/split.h"
 #include "lyco/measure/ripeness.h"
-#include "lyco/net/fast.h"
+#include "lyco/net/maskrcnn.h"
 #include "lyco/net/model_file.h"
 
 namespace lyco {
@@ -36,15 +36,15 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
     const Labels& labels = setup.train.emplace_back(read_labels(source, options.read, progress));
     if (labels.images.empty()) throw Error("{}: lists no images", source.string());
   }
-  if (options.val.empty()) {
-    set_aside_validation(setup, options.seed, progress);
-  } else {
+  if (!options.val.empty()) {
     setup.val = read_labels(options.val, options.read, progress);
+  } else if (!options.paper_recipe) {
+    set_aside_validation(setup, options.seed, progress);
   }
   std::vector<Labels*> sets;
   sets.reserve(setup.train.size() + 1);
   for (Labels& labels : setup.train) sets.push_back(&labels);
-  sets.push_back(&setup.val);
+  if (setup.val) sets.push_back(&*setup.val);
   apply_class_options(sets, options.classes);
   return share_classes(sets);
 }
@@ -55,7 +55,10 @@ void require_fruit(const Setup& setup) {
         "{}: has no fruit to learn from. If they are all marked as crowds, add --crowd-as-fruit",
         setup.train.front().source.string());
   }
-  if (!setup.fine_tuning && std::ranges::none_of(setup.train, &Labels::has_masks)) {
+}
+
+void require_outlines(const Setup& setup) {
+  if (!setup.start.fine_tuning && std::ranges::none_of(setup.train, &Labels::has_masks)) {
     throw Error(
         "{}: has boxes but no outlines, so a new model could not learn masks; leave out "
         "--arch to fine-tune one that has",
@@ -64,7 +67,8 @@ void require_fruit(const Setup& setup) {
 }
 
 void warn_of_unlearnt_classes(const Setup& setup, Progress& progress) {
-  std::set<std::string> unlearnt = used_classes(setup.val);
+  if (!setup.val) return;
+  std::set<std::string> unlearnt = used_classes(*setup.val);
   for (const Labels& labels : setup.train) {
     for (const std::string& name : used_classes(labels)) unlearnt.erase(name);
   }
@@ -110,36 +114,34 @@ std::string fingerprint_of(const Labels& labels, std::set<std::string>& images) 
 }  // namespace
 
 Setup set_up(const TrainOptions& options, Progress& progress) {
-  Setup setup{.origin = "random weights",
-              .fine_tuning = options.architecture.empty() || !options.init.empty()};
+  if (options.paper_recipe && find_resnet(options.architecture) == nullptr) {
+    throw UsageError("--recipe paper needs --arch maskrcnn-r50, maskrcnn-r101 or maskrcnn-x101");
+  }
+  Setup setup;
   const std::vector<std::string> names = read_sets(options, setup, progress);
   require_fruit(setup);
   warn_of_unlearnt_classes(setup, progress);
+  const auto choose_classes = [&](const std::vector<FruitClass>& known) {
+    return mark_ripe(names, options.ripe_classes, known);
+  };
+  setup.start = make_start(options, choose_classes, progress);
+  require_outlines(setup);
 
-  if (setup.fine_tuning) {
-    StoredModel stored = load_model(options.init.empty() ? "fast" : options.init);
-    setup.origin = options.init.empty() ? "the bundled fast model" : options.init;
-    setup.start = std::move(stored.model);
-    replace_classes(setup.start, mark_ripe(names, options.ripe_classes, setup.start.classes));
-  } else {
-    setup.start = make_fast_model(mark_ripe(names, options.ripe_classes, {}), options.seed);
-  }
-  setup.start.size = options.size.value_or(setup.start.size);
-  node_strides(setup.start.image_graph);  // Refuses more classes than a layer can hold.
-
-  std::string text = fmt::format("{} {} {} {}", options.seed, options.minutes, options.iterations,
-                                 sha256_hex(encode_model(setup.start)));
+  std::string text = fmt::format("{} {} {} {}{}", options.seed, options.minutes, options.iterations,
+                                 sha256_hex(encode_model(setup.start.model)),
+                                 options.paper_recipe ? " paper" : "");
   std::set<std::string> trained_on;
   std::set<std::string> validated_on;
   for (const Labels& labels : setup.train) text += fingerprint_of(labels, trained_on);
-  setup.fingerprint = sha256_hex(text + fingerprint_of(setup.val, validated_on));
+  if (setup.val) text += fingerprint_of(*setup.val, validated_on);
+  setup.fingerprint = sha256_hex(text);
   const auto shared = std::ranges::count_if(
       validated_on, [&](const std::string& image) { return trained_on.contains(image); });
   if (shared > 0) {
     progress.warn(fmt::format(
         "{} of the validation images are trained on too, which flatters the figures", shared));
   }
-  if (!options.licence.empty()) setup.start.licence = options.licence;
+  if (!options.licence.empty()) setup.start.model.licence = options.licence;
   return setup;
 }
 

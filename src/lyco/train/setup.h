@@ -3,18 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "lyco/net/model.h"
-#include "lyco/train/options.h"
+#include "lyco/train/start.h"
 
 namespace lyco {
 
 /// What a run starts from. All labels have the model's classes.
 struct Setup {
   std::vector<Labels> train;
-  Labels val;
-  Model start;
-  std::string origin;  ///< In words: where the starting weights come from.
-  bool fine_tuning = false;
+  std::optional<Labels> val;
+  Start start;
   std::string fingerprint;  ///< Changes with anything that changes the run's result.
 };
 

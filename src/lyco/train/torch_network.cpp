@@ -1,25 +1,44 @@
 #include "lyco/train/torch_network.h"
 
+#include "lyco/train/winograd.h"
+
 namespace lyco {
 namespace {
 
 constexpr double kNormMomentum = 0.05;
 
+at::Tensor apply_kernel(const Node& node, const at::Tensor& input, const at::Tensor& kernel,
+                        const at::Tensor& bias, bool padded) {
+  if (node.op == Op::kDeconv)
+    return at::conv_transpose2d(input, kernel.transpose(0, 1), bias, node.stride);
+  if (padded && node.stride == 1 && suits_winograd(input, kernel)) {
+    const at::Tensor value = winograd_convolve(input, kernel);
+    return bias.defined() ? value.add_(bias.view({-1, 1, 1})) : value;
+  }
+  return at::conv2d(input, kernel, bias, node.stride, padded ? node.kernel / 2 : 0, 1, node.groups);
+}
+
 at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Tensor& input,
-                    NormMode mode) {
+                    const ForwardOptions& options) {
   using namespace weight_name;
   const auto weight = [&](const char* ending) { return weights.at(node.name + ending); };
-  const auto type = input.scalar_type();
-  at::Tensor value =
-      at::conv2d(input, weight(kKernel).to(type), node.norm ? at::Tensor() : weight(kBias).to(type),
-                 node.stride, node.kernel / 2);
-  if (!node.norm) return value;
-  const auto statistic = [&](const char* ending) {
-    return mode == NormMode::kBatch ? at::Tensor() : weight(ending);
+  const auto apply = [&](const at::Tensor& kernel, const at::Tensor& bias) {
+    const auto type = input.scalar_type();
+    return apply_kernel(node, input, kernel.to(type), bias.defined() ? bias.to(type) : bias,
+                        options.padded);
   };
-  return at::batch_norm(value, weight(kNormScale), weight(kNormShift), statistic(kNormMean),
-                        statistic(kNormVariance), mode != NormMode::kRunning, kNormMomentum,
-                        kNormEpsilon, /*cudnn_enabled=*/true);
+  if (!node.norm) return apply(weight(kKernel), weight(kBias));
+  if (options.norm == NormMode::kRunning) {  // Folded in, it costs no pass over the map.
+    const at::Tensor gain = weight(kNormScale) * (weight(kNormVariance) + kNormEpsilon).rsqrt();
+    return apply(weight(kKernel) * gain.view({-1, 1, 1, 1}),
+                 weight(kNormShift) - weight(kNormMean) * gain);
+  }
+  const auto statistic = [&](const char* ending) {
+    return options.norm == NormMode::kBatch ? at::Tensor() : weight(ending);
+  };
+  return at::batch_norm(apply(weight(kKernel), {}), weight(kNormScale), weight(kNormShift),
+                        statistic(kNormMean), statistic(kNormVariance), /*training=*/true,
+                        kNormMomentum, kNormEpsilon, /*cudnn_enabled=*/true);
 }
 
 }  // namespace
@@ -27,9 +46,8 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
 TorchWeights to_torch(const Tensors& tensors) {
   TorchWeights weights;
   for (const auto& [name, tensor] : tensors) {
-    const auto layout =
-        tensor.shape.size() == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
-    weights[name] = at::tensor(tensor.values).view(tensor.shape).clone(layout);
+    weights[name] =
+        at::tensor(tensor.values).view(tensor.shape).clone(layout_for(std::ssize(tensor.shape)));
   }
   return weights;
 }
@@ -42,10 +60,6 @@ Tensors from_torch(const TorchWeights& weights) {
     tensors[name] = {plain.sizes().vec(), {values.begin(), values.end()}};
   }
   return tensors;
-}
-
-bool is_learnt(const std::string& weight) {
-  return !weight.ends_with(weight_name::kNormMean) && !weight.ends_with(weight_name::kNormVariance);
 }
 
 at::Tensor stack_images(const std::vector<cv::Mat>& images) {
@@ -70,10 +84,12 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
   std::vector<at::Tensor> values;
   for (const Node& node : graph.nodes) {
     at::Tensor value;
-    if (node.op == Op::kConv) {
-      value = convolve(node, weights, values[node.input], options.norm);
+    if (node.has_weights()) {
+      value = convolve(node, weights, values[node.input], options);
       if (node.residual != kNoNode) value.add_(values[node.residual]);
       if (node.relu) value.relu_();
+    } else if (node.op == Op::kMaxPool) {
+      value = at::max_pool2d(values[node.input], node.kernel, node.stride, node.kernel / 2);
     } else if (node.op == Op::kUpsample) {
       const at::Tensor& source = values[node.input];
       value = at::upsample_nearest2d(source, {2 * source.size(2), 2 * source.size(3)});

@@ -19,11 +19,17 @@ using TorchWeights = std::map<std::string, at::Tensor>;
 TorchWeights to_torch(const Tensors& tensors);
 Tensors from_torch(const TorchWeights& weights);
 
-/// Batch norm's running statistics are measured; every other weight is learnt.
-bool is_learnt(const std::string& weight);
+/// How a weight with so many axes lies in memory.
+inline at::MemoryFormat layout_for(std::int64_t axes) {
+  return axes == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
+}
 
 /// Stacks images of one size and type, 8-bit or f32, as f32.
 at::Tensor stack_images(const std::vector<cv::Mat>& images);
+/// [cell, channel], through all maps of a batch.
+inline at::Tensor by_cell(const at::Tensor& maps) {
+  return maps.permute({0, 2, 3, 1}).flatten(0, 2);
+}
 /// One f32 map of a batch.
 cv::Mat copy_to_mat(const at::Tensor& maps, std::int64_t index);
 
@@ -36,6 +42,7 @@ enum class NormMode : std::uint8_t {
 struct ForwardOptions {
   NormMode norm = NormMode::kRunning;
   bool bf16 = false;
+  bool padded = true;  ///< Otherwise each convolution takes its rim from the input.
   std::function<void(const Node&, const at::Tensor&)> observe;  ///< Sees every node's value.
 };
 

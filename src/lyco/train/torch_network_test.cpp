@@ -1,10 +1,13 @@
 #include "lyco/train/torch_network.h"
 
+#include <torch/csrc/autograd/autograd.h>
+
 #include "lyco/detect/windows.h"
 #include "lyco/engine/engine.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
 #include "lyco/train/optimizer.h"
+#include "lyco/train/winograd.h"
 
 // The two readers of a graph must agree. CTest runs these once more with oneDNN held to AVX2.
 
@@ -36,6 +39,25 @@ std::vector<at::Tensor> expect_agreement(const Graph& graph, const Tensors& weig
   return wanted;
 }
 
+Tensors random_weights(const Graph& graph) {
+  Random random{2};
+  Tensors weights;
+  for (const auto& [name, shape] : weight_shapes(graph)) {
+    Tensor& tensor = weights[name] = Tensor::filled(shape, 0);
+    for (float& value : tensor.values) {
+      value = static_cast<float>(shape.size() == 4 ? random.normal(0.2) : random.uniform(0.5, 1));
+    }
+  }
+  return weights;
+}
+
+/// Of eight channels.
+cv::Mat random_map(double low, double high) {
+  cv::Mat values(12, 20 * 8, CV_32F);
+  cv::RNG(3).fill(values, cv::RNG::UNIFORM, low, high);
+  return values.reshape(8);
+}
+
 TEST(EngineAgreement, OnTheBundledModel) {
   const Model model = load_model("fast").model;
   Random random{1};
@@ -65,17 +87,57 @@ TEST(EngineAgreement, OnSignedValuesAndResidualsThatAreStillNeeded) {
                 {.name = "up", .op = Op::kUpsample, .input = 5, .channels = 8},
                 {.name = "out", .input = 1, .residual = 6, .channels = 8}},
       .outputs = {7}};
-  Random random{2};
-  Tensors weights;
-  for (const auto& [name, shape] : weight_shapes(graph)) {
-    Tensor& tensor = weights[name] = Tensor::filled(shape, 0);
-    for (float& value : tensor.values) {
-      value = static_cast<float>(shape.size() == 4 ? random.normal(0.2) : random.uniform(0.5, 1));
+  expect_agreement(graph, random_weights(graph), {}, random_map(0, 4));
+}
+
+TEST(EngineAgreement, OnGroupsPoolsAndTransposedConvolutions) {
+  const Graph graph{
+      .nodes =
+          {{.name = "in", .op = Op::kValues, .channels = 8},
+           {.name = "stem", .input = 0, .channels = 16, .kernel = 7, .norm = true, .relu = true},
+           {.name = "pool",
+            .op = Op::kMaxPool,
+            .input = 1,
+            .channels = 16,
+            .kernel = 3,
+            .stride = 2},
+           {.name = "groups",
+            .input = 2,
+            .channels = 16,
+            .kernel = 3,
+            .norm = true,
+            .relu = true,
+            .groups = 4},
+           {.name = "up",
+            .op = Op::kDeconv,
+            .input = 3,
+            .channels = 8,
+            .kernel = 2,
+            .stride = 2,
+            .relu = true},
+           {.name = "out", .input = 4, .channels = 8, .stride = 2},
+           {.name = "sparse", .op = Op::kMaxPool, .input = 5, .channels = 8, .stride = 2}},
+      .outputs = {5, 6}};
+  expect_agreement(graph, random_weights(graph), {}, random_map(-2, 2));
+}
+
+TEST(Winograd, GivesTheConvolutionAndItsGradients) {
+  at::manual_seed(1);
+  for (const auto& [height, width] : {std::pair(14, 14), {9, 23}, {1, 2}}) {
+    const at::Tensor input = at::randn({3, 128, height, width}).requires_grad_();
+    const at::Tensor kernel = at::randn({64, 128, 3, 3}).requires_grad_();
+    const at::Tensor slope = at::randn({3, 64, height, width});
+    const auto with_gradients = [&](const at::Tensor& output) {
+      std::vector<at::Tensor> all = torch::autograd::grad({output}, {input, kernel}, {slope});
+      all.push_back(output);
+      return all;
+    };
+    const auto ours = with_gradients(winograd_convolve(input, kernel));
+    for (std::size_t i = 0;
+         const at::Tensor& wanted : with_gradients(at::conv2d(input, kernel, {}, 1, 1))) {
+      EXPECT_LT(((ours[i++] - wanted).norm() / wanted.norm()).item<double>(), 1e-5);
     }
   }
-  cv::Mat input(12, 20 * 8, CV_32F);
-  cv::RNG(3).fill(input, cv::RNG::UNIFORM, 0, 4);
-  expect_agreement(graph, weights, {}, input.reshape(8));
 }
 
 TEST(EngineAgreement, OnWindows) {

@@ -28,7 +28,14 @@ struct Budget {
   std::optional<int> steps;
   double seconds = 0;
 
+  static Budget of(const TrainOptions& options, bool fine_tuning) {
+    if (options.paper_recipe && !options.minutes)
+      return {options.iterations.value_or(kPaperIterations)};
+    return {options.iterations,
+            60 * options.minutes.value_or(fine_tuning ? kFineTuningMinutes : kFromScratchMinutes)};
+  }
   double share_done(const History& history) const {
+    if (steps == 0) return 1;
     return steps ? 1.0 * history.step / *steps : history.seconds / seconds;
   }
 };
@@ -39,12 +46,11 @@ class TrainingRun {
       : setup_(&setup),
         progress_(&progress),
         checkpoint_(options.out / kCheckpointName),
-        budget_{options.iterations,
-                60 * options.minutes.value_or(setup.fine_tuning ? kFineTuningMinutes
-                                                                : kFromScratchMinutes)},
-        data_(setup.train, setup.start.size),
-        learner_options_{options.seed, setup.fine_tuning, has_native_bf16()},
-        learner_(setup.start, data_, learner_options_) {}
+        budget_(Budget::of(options, setup.start.fine_tuning)),
+        data_(setup.train, setup.start.model),
+        learner_options_{options.seed, setup.start.fine_tuning, options.paper_recipe,
+                         has_native_bf16()},
+        learner_(setup.start.model, data_, learner_options_) {}
 
   void resume(bool overwrite) {
     if (!fs::exists(checkpoint_)) return;
@@ -65,33 +71,43 @@ class TrainingRun {
   }
 
   void announce() const {
-    progress_->note(fmt::format(
-        "Training on {} from {}, in {}. Expected duration: {}.", counted(data_.size(), "image"),
-        setup_->origin, learner_options_.bf16 ? "bf16" : "f32", format_duration(seconds_left())));
+    progress_->note(fmt::format("Training on {} from {}, in {}. Expected duration: {}.",
+                                counted(data_.size(), "image"), setup_->start.origin,
+                                learner_options_.bf16 ? "bf16" : "f32",
+                                format_duration(seconds_left())));
   }
 
   void learn() {
-    if (history_.step == 0 && setup_->fine_tuning) record_validation(setup_->start);
+    if (history_.step == 0 && setup_->start.fine_tuning && share_done() < 1) {
+      // Another tool's weights come without int8 ranges.
+      record_validation(setup_->start.model.ranges.empty() ? learner_.model()
+                                                           : setup_->start.model);
+    }
     Stopwatch since_saved;
+    double saving_seconds = 0;
     while (share_done() < 1) {
       const int tenth = cvFloor(10 * share_done());
       take_step();
       const bool new_tenth = cvFloor(10 * share_done()) > tenth && share_done() < 1;
-      // Validation may take up to a tenth of the time.
-      if (new_tenth && since_validated_.seconds() > 10 * validation_seconds_) {
+      // Validation may take up to a tenth of the time, and checkpoints a fiftieth.
+      if (new_tenth && setup_->val && since_validated_.seconds() > 10 * validation_seconds_) {
         record_validation(learner_.model());
       }
-      if (new_tenth || since_saved.seconds() > kCheckpointSeconds) {
+      if (since_saved.seconds() >
+          std::max(50 * saving_seconds, new_tenth ? 0 : kCheckpointSeconds)) {
+        const Stopwatch saving;
         save_checkpoint(checkpoint_, {setup_->fingerprint, history_, learner_.save()});
+        saving_seconds = saving.seconds() > 1 ? saving.seconds() : 0;
         since_saved = {};
       }
     }
   }
 
-  /// The model as its file will hold it, with the best score cut for that.
+  /// The model as its file will hold it, with the score cut that validation chose.
   Model finish() {
     Model model = decode_model(encode_model(learner_.model()));
-    model.min_score = record_validation(model).min_score;
+    record_validation(model);
+    if (setup_->val) model.min_score = history_.validations.back().figures.min_score;
     return model;
   }
 
@@ -103,9 +119,10 @@ class TrainingRun {
   double seconds_left() const {
     if (!budget_.steps) return budget_.seconds - history_.seconds;
     const int steps_left = *budget_.steps - history_.step;
+    if (steps_left == 0) return 0;
     if (history_.step > 0) return steps_left * history_.seconds / history_.step;
     // The first step is slow, as kernels are compiled; time the second of a learner of its own.
-    Learner trial(setup_->start, data_, learner_options_);
+    Learner trial(setup_->start.model, data_, learner_options_);
     trial.step(1, 0);
     const Stopwatch one_step;
     trial.step(2, 0);
@@ -133,12 +150,14 @@ class TrainingRun {
     progress_->advance(std::min(share_done(), 1.0), status);
   }
 
-  Figures record_validation(const Model& model) {
+  /// The paper's recipe tunes nothing on the validation images, which are its test set.
+  void record_validation(const Model& model) {
+    if (!setup_->val) return;
     const Stopwatch watch;
-    history_.validations.push_back({history_.step, validate(model, setup_->val)});
+    const ScoreCut cut = learner_options_.paper ? ScoreCut::kTheModels : ScoreCut::kBest;
+    history_.validations.push_back({history_.step, validate(model, *setup_->val, cut)});
     validation_seconds_ = watch.seconds();
     since_validated_ = {};
-    return history_.validations.back().figures;
   }
 
   const Setup* setup_;
@@ -170,20 +189,23 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
 
   const History& history = run.history();
   write_file(folder.staged(kModelName), encode_model(model));
-  write_file(folder.staged(kReportName), training_page(setup, history));
+  write_file(folder.staged(kReportName), training_page(setup, history, options.paper_recipe));
   folder.publish({{"settings",
-                   {{"start", setup.origin},
+                   {{"architecture", model.architecture},
+                    {"start", setup.start.origin},
+                    {"recipe", options.paper_recipe ? "paper" : "quick"},
                     {"seed", options.seed},
                     {"size", model.size},
                     {"train", options.train},
                     {"val", options.val}}},
                   {"history", history}});
   fs::remove(options.out / kCheckpointName);
-  return {.model = options.out / kModelName,
-          .report = options.out / kReportName,
-          .before =
-              setup.fine_tuning ? std::optional(history.validations.front().figures) : std::nullopt,
-          .after = history.validations.back().figures};
+  TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName};
+  if (history.validations.empty()) return result;
+  result.after = history.validations.back().figures;
+  if (history.validations.front().step == 0 && history.step > 0)
+    result.before = history.validations.front().figures;
+  return result;
 }
 
 }  // namespace lyco

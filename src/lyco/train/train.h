@@ -9,7 +9,7 @@ struct TrainResult {
   fs::path model;
   fs::path report;
   std::optional<Figures> before;  ///< Of the model that was fine-tuned.
-  Figures after;
+  std::optional<Figures> after;   ///< Where there is a validation set.
 };
 
 /// Trains a model into `options.out`, resuming the same run if it was left unfinished there.

@@ -55,13 +55,13 @@ TEST_F(TrainTest, LearnsSimulatedFruitFromRandomWeights) {
   options.architecture = "fast";
   options.iterations = 80;
   const TrainResult result = train(options, progress);
-  EXPECT_GT(result.after.ap50, 0.9);
-  EXPECT_GT(result.after.class_ap, 0.5);
+  EXPECT_GT(result.after.value_or(Figures()).ap50, 0.9);
+  EXPECT_GT(result.after.value_or(Figures()).class_ap, 0.5);
   EXPECT_THAT(progress.notes, Contains(HasSubstr("Expected duration")));
 
   const Model model = load_model(result.model).model;
   EXPECT_EQ(model.classes, (std::vector<FruitClass>{{"green", false}, {"red", true}}));
-  EXPECT_EQ(model.min_score, result.after.min_score);
+  EXPECT_EQ(model.min_score, result.after.value_or(Figures()).min_score);
   EXPECT_THAT(read_file(result.report), HasSubstr("Training losses"));
   EXPECT_FALSE(fs::exists(at("out/checkpoint.safetensors")));
 }
@@ -130,14 +130,14 @@ TEST_F(TrainTest, ABatchWithoutFruitTrainsTheScoreAlone) {
   std::vector<Labels> sets{read_labels(options.train[0], {}, progress)};
   std::erase_if(sets[0].images,
                 [](const LabelledImage& image) { return !image.instances.empty(); });
-  const Dataset data(sets, 192);
+  const Dataset data(sets, {.size = 192});
   const LossValues losses = Learner(load_model("fast").model, data, {}).step(1, 0);
   EXPECT_THAT(losses, ElementsAre(testing::Gt(0), 0, 0, 0));
 }
 
 TEST_F(TrainTest, Bf16GivesAboutTheSameLosses) {
   const std::vector<Labels> sets{read_labels(options.train[0], {}, progress)};
-  const Dataset data(sets, 192);
+  const Dataset data(sets, {.size = 192});
   const Model model = load_model("fast").model;
   const LossValues exact = Learner(model, data, {}).step(1, 0);
   EXPECT_THAT(Learner(model, data, {.bf16 = true}).step(1, 0),

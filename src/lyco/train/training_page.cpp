@@ -55,21 +55,26 @@ Table validation_table(const History& history) {
 
 }  // namespace
 
-std::string training_page(const Setup& setup, const History& history) {
-  const Figures& last = history.validations.back().figures;
-  return render_page(
-      "page.html",
-      {.title = "Training",
-       .subtitle = fmt::format(
-           "{} in {}, from {}. Figures are by {} on {}, on which the score cut was chosen too.",
-           counted(history.step, "step"), format_duration(history.seconds), setup.origin,
-           setup.val.has_masks() ? "masks" : "boxes",
-           counted(setup.val.images.size(), "validation image")),
-       .headlines = {{format_figure(last.ap), "AP, as one class"},
-                     {format_figure(last.near_f1), "near-fruit F1"},
-                     {format_figure(last.min_score, 2), "default score"}},
-       .charts = {loss_chart(history), validation_chart(history)},
-       .tables = {validation_table(history)}});
+std::string training_page(const Setup& setup, const History& history, bool paper_recipe) {
+  Page page{
+      .title = "Training",
+      .subtitle = fmt::format("{} of {} in {}, from {}{}.", counted(history.step, "step"),
+                              setup.start.model.architecture, format_duration(history.seconds),
+                              setup.start.origin, paper_recipe ? ", by the paper's recipe" : ""),
+      .charts = {loss_chart(history)}};
+  if (setup.val) {
+    const Figures& last = history.validations.back().figures;
+    page.subtitle +=
+        fmt::format(" Figures are by {} on {}{}.", setup.val->has_masks() ? "masks" : "boxes",
+                    counted(setup.val->images.size(), "validation image"),
+                    paper_recipe ? "" : ", on which the score cut was chosen too");
+    page.headlines = {{format_figure(last.ap), "AP, as one class"},
+                      {format_figure(last.near_f1), "near-fruit F1"},
+                      {format_figure(last.min_score, 2), "default score"}};
+    page.charts.push_back(validation_chart(history));
+    page.tables = {validation_table(history)};
+  }
+  return render_page("page.html", page);
 }
 
 }  // namespace lyco

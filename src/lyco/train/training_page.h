@@ -8,6 +8,6 @@
 namespace lyco {
 
 /// The HTML report of a finished run: its figures, and curves of the losses and of validation.
-std::string training_page(const Setup& setup, const History& history);
+std::string training_page(const Setup& setup, const History& history, bool paper_recipe);
 
 }  // namespace lyco

@@ -26,7 +26,8 @@ Labels predict(const Model& model, const Labels& truth) {
   return found;
 }
 
-void choose_cut(const Labels& truth, std::vector<Matcher>& matchers, Figures& figures) {
+void add_f1(const Labels& truth, std::vector<Matcher>& matchers, ScoreCut choice,
+            Figures& figures) {
   std::array<Tally, kCuts> all;
   std::array<Tally, kCuts> near;
   for (std::size_t i = 0; i < matchers.size(); ++i) {
@@ -38,9 +39,9 @@ void choose_cut(const Labels& truth, std::vector<Matcher>& matchers, Figures& fi
     }
   }
   // A cut is judged with its neighbours, since the peak of a small set is mostly chance.
-  int best = cvRound(kCuts * figures.min_score);
+  int best = std::min(cvRound(kCuts * figures.min_score), kCuts - 1);
   double best_merit = 0;
-  for (int cut = 10; cut <= 90; ++cut) {
+  for (int cut = 10; cut <= 90 && choice == ScoreCut::kBest; ++cut) {
     double merit = 0;
     for (int other = cut - 4; other <= cut + 4; ++other) {
       merit += all.at(other).f1().value_or(0) + near.at(other).f1().value_or(0);
@@ -54,13 +55,13 @@ void choose_cut(const Labels& truth, std::vector<Matcher>& matchers, Figures& fi
 
 }  // namespace
 
-Figures validate(const Model& model, const Labels& truth) {
+Figures validate(const Model& model, const Labels& truth, ScoreCut cut) {
   Labels merged_truth = truth;
   Labels found = predict(model, truth);
   std::vector<Matcher> matchers = make_matchers(merged_truth, found, Geometry::kMask);
   Figures figures{.class_ap = score_coco(merged_truth, found, matchers).ap(),
                   .min_score = model.min_score};
-  choose_cut(truth, matchers, figures);
+  add_f1(truth, matchers, cut, figures);
 
   apply_scheme(merged_truth, ClassScheme::kOne);
   apply_scheme(found, ClassScheme::kOne);

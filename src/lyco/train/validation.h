@@ -6,8 +6,12 @@
 
 namespace lyco {
 
-/// Runs `model` on `truth`'s images as `lyco detect` does, and scores it as `lyco eval` does, at
-/// the score cut that gives the best near-fruit and all-fruit F1 together.
-Figures validate(const Model& model, const Labels& truth);
+enum class ScoreCut : std::uint8_t {
+  kTheModels,
+  kBest,  ///< The one that gives the best near-fruit and all-fruit F1 together.
+};
+
+/// Runs `model` on `truth`'s images as `lyco detect` does, and scores it as `lyco eval` does.
+Figures validate(const Model& model, const Labels& truth, ScoreCut cut);
 
 }  // namespace lyco

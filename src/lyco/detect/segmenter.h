@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "lyco/core/fruit.h"
+
+namespace lyco {
+
+/// A model's way from an image to masks, with the buffers for one image at a time.
+class Segmenter {
+ public:
+  Segmenter() = default;
+  Segmenter& operator=(const Segmenter&) = delete;
+  virtual ~Segmenter() = default;
+
+  /// Another one, which shares the weights and may run at the same time.
+  virtual std::unique_ptr<Segmenter> clone() const = 0;
+  /// The fruit that reach `min_score` when `image` is scaled to `scaled`, in any order.
+  virtual std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score) = 0;
+
+ protected:
+  Segmenter(const Segmenter&) = default;
+
+  /// Boxes from this score up take part, whatever the cut. So a higher cut only removes fruit, and
+  /// changes none.
+  static constexpr double kLeastScore = 0.05;
+  /// Scores are cut after this, so that a cut made on the written score agrees.
+  static double round_score(double score) { return std::round(1e5 * score) / 1e5; }
+};
+
+}  // namespace lyco

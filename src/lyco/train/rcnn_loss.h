@@ -1,0 +1,50 @@
+#pragma once
+
+#include "lyco/train/rcnn_sample.h"
+#include "lyco/train/torch_network.h"
+
+namespace lyco {
+
+/// Mask R-CNN's losses, each as torchvision defines it.
+struct RcnnLosses {
+  at::Tensor objectness;
+  at::Tensor anchor_box;
+  at::Tensor classes;
+  at::Tensor region_box;
+  at::Tensor mask;
+
+  /// In the order of kLossNames.
+  at::Tensor stacked() const {
+    return at::stack({objectness, anchor_box + region_box, classes, mask});
+  }
+};
+
+/// Mask R-CNN on a batch of images of one size, with gradients. All arguments outlive it.
+class RcnnPass {
+ public:
+  /// Runs the image graph.
+  RcnnPass(const Model& model, const TorchWeights& weights, const std::vector<Example>& images,
+           const ForwardOptions& options);
+
+  /// Proposes regions, and draws a sample for each image.
+  std::vector<RcnnSample> draw_samples(const SampleSizes& sizes, Random& random) const;
+  RcnnLosses losses(const std::vector<RcnnSample>& samples) const;
+
+ private:
+  void add_anchor_losses(const std::vector<RcnnSample>& samples, RcnnLosses& losses) const;
+  void add_region_losses(const std::vector<RcnnSample>& samples, RcnnLosses& losses) const;
+  at::Tensor mask_loss(const std::vector<RcnnSample>& samples) const;
+  std::int64_t first_cell(std::size_t image) const {
+    return static_cast<std::int64_t>(image) * pyramid_.cell_count();
+  }
+
+  const Model* model_;
+  const TorchWeights* weights_;
+  const std::vector<Example>* images_;
+  const ForwardOptions* options_;
+  std::vector<at::Tensor> levels_;
+  Pyramid pyramid_;
+  at::Tensor cells_;  ///< [cell, channel], through the pyramids of all images.
+};
+
+}  // namespace lyco

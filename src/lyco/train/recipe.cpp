@@ -1,0 +1,105 @@
+#include "lyco/train/recipe.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "lyco/core/error.h"
+#include "lyco/net/maskrcnn.h"
+#include "lyco/train/augment.h"
+
+namespace lyco {
+namespace {
+
+constexpr double kMaxGradientNorm = 10;
+
+/// A short warm-up, a plateau, then a straight fall to zero.
+double quick_schedule(Step step) {
+  constexpr double kWarmUpSteps = 40;
+  const double warm_up = std::max(step.number / kWarmUpSteps, step.progress / 0.05);
+  return std::min({warm_up, 1.0, (1 - step.progress) / 0.75});
+}
+
+/// A warm-up from a third, of 500 steps or a tenth of a short run, then two tenfold cuts.
+double detectron_schedule(Step step) {
+  const double warm_up = std::min(std::max((step.number - 1) / 500.0, step.progress / 0.1), 1.0);
+  return (1 + 2 * warm_up) / 3 * (step.progress < 2.0 / 3 ? 1 : 0.1) *
+         (step.progress < 8.0 / 9 ? 1 : 0.1);
+}
+
+std::vector<Example> draw_crops(const Dataset& data, int side, int count, Random& random) {
+  std::vector<Example> crops(count);
+  for (Example& crop : crops) crop = draw_crop(data, side, random);
+  return crops;
+}
+
+/// Small crops show the most fruit for their cost. Larger ones at the end are more like the whole
+/// images that the model will see.
+std::vector<Example> draw_growing_crops(const Dataset& data, Step step, Random& random) {
+  if (step.progress < 0.75) return draw_crops(data, 192, 8, random);
+  return step.progress < 0.9 ? draw_crops(data, 256, 5, random) : draw_crops(data, 320, 3, random);
+}
+
+Recipe dense_recipe(double pace) {
+  const auto update = [pace](const Node& node, std::string_view ending) -> Update {
+    using namespace weight_name;
+    if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
+    return node.norm && ending == kKernel ? Update{Rule::kMuon, 0.01 * pace}
+                                          : Update{Rule::kAdam, 0.004 * pace};
+  };
+  return {.shards = 2,
+          .draw = draw_growing_crops,
+          .update = update,
+          .rate_factor = quick_schedule,
+          .max_gradient_norm = kMaxGradientNorm,
+          .averaged = true};
+}
+
+/// One or two images are too few for batch norm, so Mask R-CNN keeps it as it came.
+bool rcnn_learns(const Node& node, std::string_view ending) {
+  return !node.frozen && (ending == weight_name::kKernel || ending == weight_name::kBias);
+}
+
+Recipe rcnn_recipe(const Model& model, double pace) {
+  const int side = std::clamp(model.size / 64 * 32, 128, 512);
+  const auto update = [pace](const Node& node, std::string_view ending) -> Update {
+    if (!rcnn_learns(node, ending)) return {};
+    if (node.norm) return {Rule::kAdam, 6e-5 * pace};
+    // Muon's cost grows with the cube of a layer's width.
+    if (node.channels > kPyramidChannels) return {Rule::kAdam, 1.5e-4 * pace};
+    const bool hidden_kernel = ending == weight_name::kKernel && node.channels == kPyramidChannels;
+    return hidden_kernel ? Update{Rule::kMuon, 0.005 * pace} : Update{Rule::kAdam, 5e-4 * pace};
+  };
+  return {.draw = [side](const Dataset& data, Step /*step*/,
+                         Random& random) { return draw_crops(data, side, 2, random); },
+          .sample_sizes = {.anchors = 128, .proposals = 300, .regions = 96, .masks = 8},
+          .update = update,
+          .rate_factor = quick_schedule,
+          .max_gradient_norm = kMaxGradientNorm,
+          .averaged = true};
+}
+
+}  // namespace
+
+Recipe quick_recipe(const Model& model, bool fine_tuning) {
+  const double pace = fine_tuning ? 0.5 : 1;
+  return model.is_mask_rcnn() ? rcnn_recipe(model, pace) : dense_recipe(pace);
+}
+
+Recipe paper_recipe(const Model& model, std::uint64_t seed) {
+  const ResNet* resnet = find_resnet(model.architecture);
+  if (resnet == nullptr) throw Error("the paper has no rate for {}", model.architecture);
+  // Every image comes once before any comes again.
+  const auto draw = [seed](const Dataset& data, Step step, Random& /*random*/) {
+    const auto [epoch, place] = std::div(step.number - 1, static_cast<int>(data.size()));
+    std::vector<int> order(data.size());
+    std::iota(order.begin(), order.end(), 0);
+    Random{seed, static_cast<std::uint64_t>(epoch)}.shuffle(order);
+    return std::vector{whole_image(data.at(order[place]))};
+  };
+  const auto update = [rate = resnet->paper_rate](const Node& node, std::string_view ending) {
+    return rcnn_learns(node, ending) ? Update{Rule::kSgd, rate} : Update{};
+  };
+  return {.draw = draw, .update = update, .rate_factor = detectron_schedule};
+}
+
+}  // namespace lyco

@@ -1,0 +1,77 @@
+#include "lyco/train/start.h"
+
+#include "lyco/core/error.h"
+#include "lyco/net/fast.h"
+#include "lyco/net/foreign_weights.h"
+#include "lyco/net/model_file.h"
+#include "lyco/train/hub.h"
+
+namespace lyco {
+namespace {
+
+Start from_random(const TrainOptions& options, const std::vector<FruitClass>& classes) {
+  const ResNet* resnet = find_resnet(options.architecture);
+  Model model = resnet == nullptr ? make_fast_model(classes, options.seed)
+                                  : make_mask_rcnn(*resnet, classes, options.seed);
+  return {std::move(model), "random weights"};
+}
+
+Start from_own(Model model, const TrainOptions& options, const ClassChoice& choose_classes) {
+  if (!options.architecture.empty() && options.architecture != model.architecture) {
+    throw Error("is a {} model, but --arch asks for {}", model.architecture, options.architecture);
+  }
+  replace_classes(model, choose_classes(model.classes));
+  return {.model = std::move(model), .fine_tuning = true};
+}
+
+Start from_foreign(const ForeignWeights& weights, const TrainOptions& options,
+                   const std::vector<FruitClass>& classes, Progress& progress) {
+  const ResNet* resnet =
+      options.architecture.empty() ? &weights.resnet() : find_resnet(options.architecture);
+  if (resnet == nullptr)
+    throw Error("holds a ResNet, which --arch {} cannot use", options.architecture);
+  Model model = make_mask_rcnn(*resnet, classes, options.seed);
+  weights.copy_into(model);
+  const bool whole = weights.has_classes(classes.size());
+  if (weights.is_whole() && !whole) {
+    progress.note(
+        "The starting weights have another number of classes, so the last layers start afresh.");
+  }
+  return {.model = std::move(model), .fine_tuning = whole};
+}
+
+/// What --init is by default.
+std::string default_init(const std::string& architecture) {
+  if (const ResNet* resnet = find_resnet(architecture)) return std::string(resnet->hub_name);
+  return architecture.empty() ? "fast" : kRandomInit;
+}
+
+Start from_stored(const std::string& init, const TrainOptions& options,
+                  const ClassChoice& choose_classes, Progress& progress) {
+  const fs::path path =
+      is_hub_name(init) && !fs::exists(init) ? fetch_from_hub(init, progress) : locate_model(init);
+  Start start = within(path.string(), [&] {
+    Safetensors contents = decode_safetensors(read_file(path));
+    if (is_model(contents))
+      return from_own(decode_model(std::move(contents)), options, choose_classes);
+    return from_foreign(ForeignWeights(std::move(contents.tensors)), options, choose_classes({}),
+                        progress);
+  });
+  start.origin = init == "fast" ? "the bundled fast model" : init;
+  return start;
+}
+
+}  // namespace
+
+Start make_start(const TrainOptions& options, const ClassChoice& choose_classes,
+                 Progress& progress) {
+  const std::string init = options.init.empty() ? default_init(options.architecture) : options.init;
+  Start start = init == kRandomInit ? from_random(options, choose_classes({}))
+                                    : from_stored(init, options, choose_classes, progress);
+  if (options.size)
+    std::tie(start.model.size, start.model.short_side) = std::pair(*options.size, 0);
+  for (const Graph* graph : start.model.graphs()) node_levels(*graph);  // Refuses too many classes.
+  return start;
+}
+
+}  // namespace lyco
