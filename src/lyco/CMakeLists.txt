@@ -18,6 +18,8 @@ lyco_layer(simulate PUBLIC lyco_labels)
 lyco_layer(survey PUBLIC lyco_detect lyco_plots PRIVATE opencv_features2d)
 lyco_layer(train PUBLIC lyco_detect lyco_eval torch PRIVATE CURL::libcurl)
 lyco_layer(cli PUBLIC CLI11::CLI11 lyco_survey lyco_simulate lyco_plots lyco_detect lyco_eval PRIVATE indicators::indicators)
+target_compile_definitions(lyco_cli PUBLIC CLI11_COMPILE)
+target_compile_options(lyco_cli PRIVATE -O1)  # Nothing in it is hot, and it is slow to optimise.
 
 add_executable(lyco-train cli/train_main.cpp)
 target_link_libraries(lyco-train PRIVATE lyco_cli lyco_train)
