@@ -1,9 +1,10 @@
 #include "lyco/measure/circle_fit.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 #include "lyco/measure/median.h"
 
@@ -12,18 +13,25 @@ namespace {
 
 /// How far a fruit's edge typically strays from its circle, as a share of the radius.
 constexpr double kUnroundness = 0.04;
-/// It strays in waves, so that a whole outline is worth only so many independent points.
-constexpr double kIndependentPoints = 6;
+/// It strays in waves: with two crests around an oval fruit, and with more around a lumpy one.
+/// These are the standard deviations of their heights, as shares of the radius.
+constexpr std::array kWaveSpreads{0.05, 0.015, 0.007};
+/// What is left strays by this share of the radius, and is worth so many independent points.
+constexpr double kRoughness = 0.008;
+constexpr double kIndependentPoints = 40;
+/// The error that remains in full view, since one side of a fruit does not tell the other.
+constexpr double kUnseenError = 0.02;
 /// How far a mask's edge typically strays from the fruit's.
 constexpr double kEdgeNoisePx = 0.4;
 /// The fruit's own edge faces away from its centre, to within this cosine.
 constexpr double kMinFacing = 0.9;
-/// A larger circle, against the smallest that holds the mask, follows a leaf's edge.
+/// A larger circle, against half the mask's length, follows a leaf's edge.
 constexpr double kMaxGrowth = 2;
-/// Where an arc is too short to tell, the radius is that of the smallest circle, give or take this
+/// Where an arc is too short to tell, the radius is half the mask's length, give or take this
 /// share.
-constexpr double kPriorSpread = 0.4;
-constexpr int kRefinements = 6;
+constexpr double kPriorSpread = 0.25;
+constexpr double kTukeyDeviations = 4.7;
+constexpr int kRefinements = 5;
 
 struct Circle {
   cv::Point2d centre;
@@ -47,13 +55,14 @@ struct Spoke {
 
 double stray_px(double radius) { return std::hypot(kUnroundness * radius, kEdgeNoisePx); }
 
-double enclosing_radius(const Outline& outline) {
-  std::vector<cv::Point2f> points(outline.points.size());
-  std::ranges::transform(outline.points, points.begin(), &OutlinePoint::at);
-  cv::Point2f centre;
-  float radius = 0;
-  cv::minEnclosingCircle(points, centre, radius);
-  return radius;
+double half_length(const Outline& outline) {
+  double square = 0;
+  for (auto a = outline.points.begin(); a != outline.points.end(); ++a) {
+    for (auto b = a + 1; b != outline.points.end(); ++b) {
+      square = std::max(square, (a->at - b->at).dot(a->at - b->at));
+    }
+  }
+  return std::sqrt(square) / 2;
 }
 
 /// For points on a line, the radius is not finite.
@@ -87,82 +96,124 @@ std::optional<Circle> best_guess(const Outline& outline, double least_radius) {
   const std::size_t count = free.size();
   std::optional<Circle> best;
   double best_support = 2;
+  const double tolerance = 2 * stray_px(least_radius);
   for (const std::size_t gap : {count / 3, count / 5, count / 8}) {
-    for (std::size_t i = 0; gap > 0 && i < count; i += count / 16 + 1) {
+    for (std::size_t i = 0; gap > 0 && i < count; i += count / 12 + 1) {
       const Circle circle =
           circle_through(free[i], free[(i + gap) % count], free[(i + 2 * gap) % count]);
       if (!std::isfinite(circle.radius) || circle.radius > kMaxGrowth * least_radius) continue;
-      const double found = support(outline, circle, 2 * stray_px(least_radius));
+      const double found = support(outline, circle, tolerance);
       if (found <= best_support) continue;
       best = circle;
       best_support = found;
     }
+    if (best_support > 0.7 * static_cast<double>(count)) break;  // Most of it is one arc.
   }
   return best;
 }
 
-/// How far this outline's rim strays from the circle: little for a ball, more for a ribbed fruit.
-double observed_stray(const std::vector<Spoke>& spokes, double typical) {
-  std::vector<double> misses;
-  for (const Spoke& spoke : spokes) {
-    const double miss = std::abs(spoke.excess);
-    if (spoke.may_be_rim && miss < 3 * typical) misses.push_back(miss);
+constexpr int kTerms = 3 + 2 * 3;
+/// The centre's x and y, the mean radius, and the cosine and sine part of each wave.
+using Shape = cv::Vec<double, kTerms>;
+using Information = cv::Matx<double, kTerms, kTerms>;
+
+/// A point that may be on the rim, against a shape.
+struct Miss {
+  double excess = 0;  ///< Beyond the shape.
+  Shape slope;        ///< How far each term moves the shape's edge there.
+};
+
+std::vector<Miss> misses_of(const Outline& outline, const Shape& shape) {
+  std::vector<Miss> misses;
+  misses.reserve(outline.points.size());
+  for (const OutlinePoint& point : outline.points) {
+    const Spoke spoke(point, {{shape[0], shape[1]}, shape[2]});
+    if (!spoke.may_be_rim) continue;
+    Miss& miss = misses.emplace_back(spoke.excess, Shape(spoke.direction.x, spoke.direction.y, 1));
+    const cv::Complexd turn(spoke.direction.x, spoke.direction.y);
+    cv::Complexd wave = turn;
+    for (int i = 3; i < kTerms; i += 2) {
+      wave = wave * turn;
+      miss.slope[i] = wave.re;
+      miss.slope[i + 1] = wave.im;
+      miss.excess -= shape[i] * wave.re + shape[i + 1] * wave.im;
+    }
   }
-  constexpr double kDeviationsPerMedian = 1.48;
-  return std::max(kDeviationsPerMedian * median(std::move(misses)).value_or(typical), kEdgeNoisePx);
+  return misses;
 }
 
-/// One step of least squares with Tukey's weights.
-Disc refine(const Outline& outline, const Circle& circle, double least_radius) {
-  std::vector<Spoke> spokes;
-  spokes.reserve(outline.points.size());
-  for (const OutlinePoint& point : outline.points) spokes.emplace_back(point, circle);
-  const double typical = stray_px(circle.radius);
-  const double stray = observed_stray(spokes, typical);
-  const double share_each = outline.spacing_px / (2 * std::numbers::pi * circle.radius);
-
-  cv::Matx33d information;
-  cv::Vec3d pull;
-  double free_share = 0;
-  for (const Spoke& spoke : spokes) {
-    const double miss = spoke.excess / (4.7 * stray);
-    if (!spoke.may_be_rim || std::abs(miss) >= 1) continue;
-    const double weight = std::pow(1 - miss * miss, 2) * share_each * kIndependentPoints;
-    const cv::Vec3d slope(spoke.direction.x, spoke.direction.y, 1);
-    information += weight * slope * slope.t();
-    pull += weight * spoke.excess * slope;
-    free_share += share_each;
+/// How far this outline's rim strays from the shape: little for a ball, more for a ragged mask.
+double observed_stray(const std::vector<Miss>& misses, double radius) {
+  const double reach = 3 * stray_px(radius);
+  std::vector<double> near;
+  near.reserve(misses.size());
+  for (const Miss& miss : misses) {
+    if (std::abs(miss.excess) < reach) near.push_back(std::abs(miss.excess));
   }
-  const auto prior_weight = [&](double noise) {
-    return std::pow(noise / (kPriorSpread * least_radius), 2);
+  constexpr double kDeviationsPerMedian = 1.48;
+  return std::max(kDeviationsPerMedian * median(std::move(near)).value_or(0),
+                  std::hypot(kRoughness * radius, kEdgeNoisePx));
+}
+
+struct Fit {
+  Shape shape;
+  Information information;
+  double free_share = 0;
+};
+
+/// One step of least squares with Tukey's weights, drawn towards a round fruit of `least_radius`.
+Fit refine(const Outline& outline, const Shape& shape, double least_radius) {
+  const double radius = shape[2];
+  const std::vector<Miss> misses = misses_of(outline, shape);
+  const double stray = observed_stray(misses, radius);
+  const double share_each = outline.spacing_px / (2 * std::numbers::pi * radius);
+
+  Fit fit;
+  Shape pull;
+  for (const auto& [excess, slope] : misses) {
+    const double nearness = 1 - std::pow(excess / (kTukeyDeviations * stray), 2);
+    if (nearness <= 0) continue;
+    const Shape weighted =
+        slope * (std::pow(nearness / stray, 2) * share_each * kIndependentPoints);
+    for (int i = 0; i < kTerms; ++i) {
+      for (int j = 0; j < kTerms; ++j) fit.information(i, j) += weighted[i] * slope[j];
+    }
+    pull += weighted * excess;
+    fit.free_share += share_each;
+  }
+  const auto expect = [&](int term, double value, double spread) {
+    const double weight = std::pow(spread * least_radius, -2);
+    fit.information(term, term) += weight;
+    pull[term] += weight * (value - shape[term]);
   };
-  const auto inverse = [&](double noise) {
-    return (information + cv::Matx33d::diag({1e-6, 1e-6, prior_weight(noise)})).inv();
-  };
-  pull[2] += prior_weight(stray) * (least_radius - circle.radius);
-  const cv::Vec3d step = inverse(stray) * pull;
-  // A short arc may be smooth and still not have the whole fruit's curvature.
-  const double noise = std::max(stray, typical);
-  return {.centre = circle.centre + cv::Point2d(step[0], step[1]),
-          .radius_px = circle.radius + step[2],
-          .free_share = std::min(free_share, 1.0),
-          .relative_error = noise * std::sqrt(inverse(noise)(2, 2)) / least_radius};
+  for (const int axis : {0, 1}) expect(axis, shape[axis], kMaxGrowth);
+  expect(2, least_radius, kPriorSpread);
+  for (int i = 3; i < kTerms; ++i) expect(i, 0, kWaveSpreads.at((i - 3) / 2));
+  fit.shape = shape + fit.information.solve(pull, cv::DECOMP_CHOLESKY);
+  return fit;
 }
 
 }  // namespace
 
-std::optional<Disc> fit_circle(const Outline& outline) {
+std::optional<Disc> fit_circle(const Outline& outline, cv::Point2d up) {
   if (outline.points.empty()) return std::nullopt;
-  const double least_radius = enclosing_radius(outline);
+  const double least_radius = half_length(outline);
   const std::optional<Circle> guess = best_guess(outline, least_radius);
   if (!guess) return std::nullopt;
-  Disc disc{guess->centre, guess->radius};
+  Fit fit{Shape(guess->centre.x, guess->centre.y, guess->radius)};
   for (int i = 0; i < kRefinements; ++i) {
-    disc = refine(outline, {disc.centre, disc.radius_px}, least_radius);
-    const double growth = disc.radius_px / least_radius;
-    if (disc.free_share == 0 || growth < 1 / kMaxGrowth || growth > kMaxGrowth) return std::nullopt;
+    fit = refine(outline, fit.shape, least_radius);
+    const double growth = fit.shape[2] / least_radius;
+    if (fit.free_share == 0 || growth < 1 / kMaxGrowth || growth > kMaxGrowth) return std::nullopt;
   }
-  return disc;
+  const Shape& shape = fit.shape;
+  // A fruit hangs about upright, so its unseen thickness is its width, and not its height.
+  const double taller = shape[3] * (up.x * up.x - up.y * up.y) + shape[4] * 2 * up.x * up.y;
+  const double variance = fit.information.solve(Shape(0, 0, 1), cv::DECOMP_CHOLESKY)[2];
+  return Disc{.centre = {shape[0], shape[1]},
+              .radius_px = shape[2] - taller / 3,
+              .free_share = std::min(fit.free_share, 1.0),
+              .relative_error = std::hypot(std::sqrt(variance) / least_radius, kUnseenError)};
 }
 
 }  // namespace lyco

@@ -50,10 +50,11 @@ Cone cone_of_stereographic(const Disc& disc, const Intrinsics& lens) {
   return {{aside.x, aside.y, std::cos(inner + outer)}, std::sin(outer - inner)};
 }
 
-Disc fit_disc(const Outline& outline, const Mask& mask, const std::optional<Intrinsics>& lens) {
+Disc fit_disc(const Outline& outline, const Mask& mask, cv::Point2d up,
+              const std::optional<Intrinsics>& lens) {
   const Box box = Box::of(mask.bounds());
   const Disc without_arc{box.centre(), box.long_side() / 2};
-  std::optional<Disc> disc = fit_circle(lens ? stereographic(outline, *lens) : outline);
+  std::optional<Disc> disc = fit_circle(lens ? stereographic(outline, *lens) : outline, up);
   if (disc && lens) {
     const Cone cone = cone_of_stereographic(*disc, *lens);
     if (cone.axis.z <= cone.sine) return without_arc;  // It would reach behind the camera.
@@ -67,7 +68,7 @@ Disc fit_disc(const Outline& outline, const Mask& mask, const std::optional<Intr
 /// It depends on which part is seen: the middle of a fruit is nearer than its rim.
 double median_depth_at_unit_distance(const Cone& cone, const Mask& mask, const cv::Mat& depth,
                                      const Intrinsics& lens) {
-  constexpr double kSamples = 150;
+  constexpr double kSamples = 100;
   const int step = std::max(cvRound(std::sqrt(static_cast<double>(mask.area()) / kSamples)), 1);
   std::vector<double> depths;
   mask.for_each_stretch([&](int x, int top, int bottom) {
@@ -107,12 +108,15 @@ std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv
   const Occlusion occlusion(fruit, metric_depth, medians,
                             camera.intrinsics ? camera.intrinsics->fx : 0.75 * depth.cols + 1);
 
+  const cv::Matx33d turn = camera.trolley_from_camera().rotation();
+  const cv::Point2d up(turn(2, 0), turn(2, 1));
+
   std::vector<Measurement> measurements(fruit.size());
   for (std::size_t i = 0; i < fruit.size(); ++i) {
     const Mask& mask = fruit[i].mask;
     const std::optional<double> median = medians[i];
     Measurement& found = measurements[i];
-    found.disc = fit_disc(occlusion.outline(i), mask, camera.intrinsics);
+    found.disc = fit_disc(occlusion.outline(i), mask, up, camera.intrinsics);
     found.foreground = is_foreground(depth, mask, camera, median);
     if (!median || !scale_mm) continue;
     found.depth_mm = *median * *scale_mm;

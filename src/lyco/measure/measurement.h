@@ -12,12 +12,13 @@ namespace lyco {
 /// The whole fruit as it would show with nothing in front of it, fitted to its free outline.
 struct Disc {
   cv::Point2d centre;  ///< Where the fruit's centre projects; it may lie outside the image.
-  /// With intrinsics this is free of perspective: focal length x radius / depth of the centre.
+  /// That of the sphere with the fruit's volume. With intrinsics it is free of perspective: focal
+  /// length x radius / depth of the centre.
   double radius_px = 0;
   /// The share of the circle, from 0 to 1, along which the fruit's own edge was seen.
   double free_share = 0;
   /// The standard error of the radius as a share of it, and about that of the centre too: 0.02 for
-  /// a fruit in full view, and 0.3 or more for a sliver. Weigh views by its inverse square.
+  /// a fruit in full view, and 0.2 or more for a sliver. Weigh views by its inverse square.
   double relative_error = 1;
 };
 

@@ -115,6 +115,19 @@ TEST(Measurement, EveryUnitGivesTheSameDiameterAndAPictureNone) {
   EXPECT_FALSE(measured.depth_mm || measured.sphere || measured.foreground.has_value());
 }
 
+TEST(Measurement, AnOvalFruitGetsTheSphereOfItsVolume) {
+  const Mask whole = fill_ellipse({100, 100, 120, 98}, kSize);
+  cv::Mat two_thirds = dense(whole);
+  two_thirds.colRange(180, 220) = 0;
+  const std::vector<Fruit> fruit{{whole}, {Mask::from_patch(kSize, two_thirds)}};
+  for (const Measurement& flat : measure_fruit(fruit, {}, {})) {
+    EXPECT_NEAR(flat.disc.radius_px, std::cbrt(60 * 60 * 49), 1);
+  }
+  // To a camera on its side, the same outline is that of a tall fruit.
+  EXPECT_NEAR(measure_fruit(fruit, {}, {.rotation_deg = {.roll = 90}}).at(0).disc.radius_px,
+              std::cbrt(60 * 49 * 49), 0.5);
+}
+
 TEST(Measurement, AnyMaskGetsFiniteFigures) {
   Random random{2};
   const cv::Mat depth(kSize, CV_16U, 500);

@@ -1,5 +1,6 @@
 #include "lyco/measure/outline.h"
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
 namespace lyco {
@@ -9,13 +10,30 @@ constexpr int kPoints = 72;
 /// Around a circle, the mean step from one edge pixel to the next.
 constexpr double kStepPx = 1.11;
 
+using Contour = std::vector<cv::Point>;
+
+/// The edge pixels of each piece, anticlockwise. They are traced on the transposed mask, whose rows
+/// are quick to fill from its runs.
+std::vector<Contour> contours_of(const Mask& mask) {
+  const cv::Rect box = mask.bounds();
+  cv::Mat transposed = cv::Mat::zeros(box.width, box.height, CV_8U);
+  mask.for_each_stretch([&](int x, int top, int bottom) {
+    std::fill_n(transposed.ptr(x - box.x, top - box.y), bottom - top, 1);
+  });
+  std::vector<Contour> contours;
+  cv::findContours(transposed, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE, {box.y, box.x});
+  for (Contour& contour : contours) {
+    for (cv::Point& pixel : contour) std::swap(pixel.x, pixel.y);
+    std::ranges::reverse(contour);
+  }
+  return contours;
+}
+
 }  // namespace
 
 Outline sample_outline(const Mask& mask) {
   if (mask.empty()) return {};
-  std::vector<std::vector<cv::Point>> contours;
-  cv::findContours(mask.patch(), contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE,
-                   mask.bounds().tl());
+  const std::vector<Contour> contours = contours_of(mask);
   std::size_t steps = 0;
   for (const auto& contour : contours) steps += contour.size();
   const int stride = std::max(static_cast<int>(steps) / kPoints, 1);
