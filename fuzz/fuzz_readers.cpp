@@ -4,9 +4,13 @@
 
 #include "lyco/core/error.h"
 #include "lyco/formats/image.h"
+#include "lyco/formats/rig_file.h"
 #include "lyco/formats/rle.h"
 #include "lyco/labels/reader.h"
 #include "lyco/net/model_file.h"
+#include "lyco/plots/layout.h"
+#include "lyco/plots/pickings.h"
+#include "lyco/plots/season.h"
 
 // libFuzzer's entry point. An input's first character chooses the reader, and the rest is the file.
 // A reader may refuse it with an Error; anything else is a finding.
@@ -57,6 +61,10 @@ void read_as(char kind, std::string_view text) {
     check_masks(
         read_with_predictions(results.parent_path() / "truth.json", results, {}, silent).found);
   }
+  if (kind == 'g') read_rig(lay_down(kind, "rig.toml", text));
+  if (kind == 'l') read_layout(lay_down(kind, "layout.csv", text), {"1", "R02"}, silent);
+  if (kind == 'h') read_pickings(lay_down(kind, "harvest.csv", text), {"007", "b"}, silent);
+  if (kind == 'p') read_season({lay_down(kind, "plots.csv", text)}, silent);
   if (kind == 'm') {
     // The header's length goes in front, or hardly any input would get past it.
     const std::uint64_t length = std::min(text.find('\n'), text.size());
