@@ -12,6 +12,8 @@ namespace {
 
 /// Less than this is rounding.
 constexpr double kLeastKg = 1e-6;
+/// Hidden fruit and the error of sizes explain a factor of up to this, or down to its inverse.
+constexpr double kLargestFactor = 5;
 
 struct Totals {
   int flows = 0;
@@ -55,11 +57,12 @@ Calibration calibrate(const std::vector<Flow>& flows) {
     plots[flow.plot].add(flow);
   }
   const std::optional<double> factor = all.factor_without({});
-  if (!factor) {
+  if (!factor || std::max(*factor, 1 / *factor) > kLargestFactor) {
     throw Error(
-        "{:.1f} kg were harvested, but the ripe weight on the plants did not fall; survey on the "
-        "night before a harvest and on the night after, and check the dates and --same-day",
-        all.harvested_kg);
+        "{:.1f} kg were harvested, but the surveys saw {:.1f} kg of ripe fruit go, which no factor "
+        "explains; survey on the night before a harvest and on the night after, and check the "
+        "sheet's dates and unit, --same-day, and that the fruit that are picked count as ripe",
+        all.harvested_kg, all.went_kg);
   }
 
   Calibration calibration{.factor = *factor};

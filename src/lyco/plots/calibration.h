@@ -39,7 +39,7 @@ struct Calibration {
   std::vector<OfPlot> of_plot;
 };
 
-/// Refuses flows in which no ripe weight went.
+/// Refuses flows in which what went is out of all proportion to the harvest.
 Calibration calibrate(const std::vector<Flow>& flows);
 
 /// Of the surveyed or the held-out kilograms; unknown if one of them is.

@@ -1,10 +1,10 @@
 #include "lyco/plots/flows.h"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 
 #include "lyco/core/error.h"
-#include "lyco/plots/statistics.h"
+#include "lyco/measure/median.h"
 
 namespace lyco {
 namespace {
@@ -124,7 +124,7 @@ std::optional<double> ripening_kg_a_day(const std::vector<Span>& spans, std::siz
     if (!span->is_quiet() || other.days < kShortestRipeningDays) continue;
     rates.push_back((other.ripe_after_kg - other.ripe_before_kg) / other.days);
   }
-  return median_of(rates);
+  return median(rates);
 }
 
 /// Unripe weight that is gone has ripened, and more has if fruit grew meanwhile. One plot's loss is
@@ -163,6 +163,8 @@ std::vector<Flow> find_flows(const Season& season, const Pickings& pickings,
   std::vector<Flow> flows;
   flows.reserve(picked.size());
   for (const Span& span : picked) flows.push_back(span.flow);
+  if (!std::ranges::all_of(flows, &Flow::is_loose))
+    std::erase_if(flows, std::mem_fn(&Flow::is_loose));
   return flows;
 }
 

@@ -26,11 +26,14 @@ struct Flow {
   bool ripening_measured = false;
   double survey_factor = 1;  ///< The one that the first survey was made with.
 
+  /// Whether much of the harvest may have ripened unseen, so that `went_kg` is far too low.
+  bool is_loose() const { return !ripening_measured && days > 2.5; }
   double went_kg() const { return ripe_before_kg + ripened_kg - ripe_after_kg; }
 };
 
 /// By plot, then time. Pickings that do not lie between two surveys of their plot are in none, and
-/// nor are those that share their two surveys with one that was not weighed.
+/// nor are those that share their two surveys with one that was not weighed. Loose flows are given
+/// only where there are no others.
 std::vector<Flow> find_flows(const Season& season, const Pickings& pickings,
                              std::optional<SameDay> same_day);
 

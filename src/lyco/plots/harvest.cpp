@@ -14,8 +14,6 @@ namespace {
 
 constexpr const char* kFlowsName = "harvest.csv";
 constexpr const char* kScoresName = "scores.csv";
-/// Hidden fruit and the error of sizes explain a factor of up to this, or down to its inverse.
-constexpr double kLargestPlausibleFactor = 5;
 
 struct Score {
   const char* of;
@@ -97,8 +95,7 @@ std::set<std::string> plots_left_out(const Pickings& pickings, const std::vector
   return plots;
 }
 
-std::vector<std::string> doubts_about(const Pickings& pickings, const std::vector<Flow>& flows,
-                                      double factor) {
+std::vector<std::string> doubts_about(const Pickings& pickings, const std::vector<Flow>& flows) {
   std::vector<std::string> doubts;
   std::ptrdiff_t unused = 0;
   for (const auto& [plot, of_plot] : pickings) {
@@ -107,7 +104,7 @@ std::vector<std::string> doubts_about(const Pickings& pickings, const std::vecto
   for (const Flow& flow : flows) unused -= flow.pickings;
   if (unused > 0) {
     doubts.push_back(fmt::format(
-        "Left out, for want of a weight or of a weighed survey before and after: {} of the sheet.",
+        "Left out, for want of a weight or of a survey shortly before and after: {} of the sheet.",
         counted(unused, "line")));
   }
   if (const auto plots = plots_left_out(pickings, flows); !plots.empty()) {
@@ -123,12 +120,20 @@ std::vector<std::string> doubts_about(const Pickings& pickings, const std::vecto
         "between.",
         unmeasured, flows.size()));
   }
-  if (std::max(factor, 1 / factor) > kLargestPlausibleFactor) {
-    doubts.emplace_back(
-        "The factor is implausible. Check that the sheet is in kilograms, and that the fruit that "
-        "are picked count as ripe.");
-  }
   return doubts;
+}
+
+std::string advice_on(const Calibration& calibration, const Flow& any_flow) {
+  if (any_flow.is_loose()) {
+    return fmt::format(
+        "The surveys are too far apart to calibrate: the right --weight-factor is at most {:.4g}. "
+        "Survey on the night before a harvest and on the night after.",
+        calibration.factor);
+  }
+  return fmt::format(
+      "To calibrate, survey with --weight-factor {:.4g} in place of any earlier factor. Its "
+      "standard error is {}.",
+      calibration.factor, format_figure(calibration.factor_error));
 }
 
 Chart scatter(const std::string& title, const Calibration& calibration, bool held_out) {
@@ -190,13 +195,10 @@ HarvestSummary compare_with_harvest(const HarvestOptions& options, Progress& pro
   }
   const Calibration calibration = calibrate(flows);
   const std::vector<Score> scores = scores_of(calibration);
-  const std::vector<std::string> doubts = doubts_about(pickings, flows, calibration.factor);
+  const std::vector<std::string> doubts = doubts_about(pickings, flows);
   for (const std::string& doubt : doubts) progress.warn(doubt);
 
-  HarvestSummary summary{printed_scores(scores),
-                         fmt::format("To calibrate, survey with --weight-factor {:.4g} in place of "
-                                     "any earlier factor. Its standard error is {}.",
-                                     calibration.factor, format_figure(calibration.factor_error)),
+  HarvestSummary summary{printed_scores(scores), advice_on(calibration, flows.front()),
                          static_cast<int>(plots_left_out(pickings, flows).size())};
   if (options.out.empty()) return summary;
   OutputFolder folder(options.out, "harvest", {kFlowsName, kScoresName, kReportName});

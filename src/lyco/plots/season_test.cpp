@@ -95,8 +95,11 @@ TEST_F(SeasonTest, HarvestAddsWhatRipenedInBetween) {
 TEST_F(SeasonTest, HarvestBoundsRipeningByTheUnripeWeightThatWent) {
   put_stock(1, 3, 10);
   put_stock(8, 3, 6);
-  EXPECT_THAT(harvest({{4, 4}}).err, HasSubstr("lower bound"));
-  EXPECT_NEAR(factor(), 1, 1e-9);
+  EXPECT_THAT(harvest({{4, 4}}).out, HasSubstr("--weight-factor is at most 1. "));
+
+  // Surveys on successive nights then count alone.
+  put_stock(9, 1, 6);
+  EXPECT_THAT(harvest({{4, 4}, {9, 3}}).out, HasSubstr("survey with --weight-factor 1.5 "));
 }
 
 TEST_F(SeasonTest, HarvestUndoesTheSurveysFactors) {
@@ -126,12 +129,13 @@ TEST_F(SeasonTest, HarvestOnASurveysDayGoesByTheClockOrAsks) {
 
 TEST_F(SeasonTest, HarvestHoldsAPlotOutAndPassesOverWhatIsUnknown) {
   put_survey("1", "a,2024-06-01,1,9,3,5,5\nb,2024-06-01,1,9,3,5,5\nc,2024-06-01,1,9,3,5,5\n");
-  put_survey("3", "a,2024-06-03,1,9,3,4,4\nb,2024-06-03,0,NA,NA,NA,NA\nc,2024-06-03,1,9,3,1,1\n");
-  put_survey("5", "b,2024-06-05,1,9,3,3,3\n");
+  put_survey("2", "a,2024-06-02,1,9,3,4,4\nb,2024-06-02,0,NA,NA,NA,NA\nc,2024-06-02,1,9,3,1,1\n");
+  put_survey("3", "b,2024-06-03,1,9,3,3,3\n");
   put("sheet.csv",
-      "plot,date,kg\na,2024-06-02,3\nb,2024-06-02,1\nb,2024-06-04,1\nc,2024-06-02,NA\nc,2024-06-02,"
-      "1\n");
-  const Exited exited = run_lyco(at(""), "harvest surveys --sheet sheet.csv --out out");
+      "plot,date,kg\na,2024-06-02,3\nb,2024-06-02,1\nb,2024-06-03,1\nc,2024-06-02,NA\n"
+      "c,2024-06-02,1\n");
+  const Exited exited =
+      run_lyco(at(""), "harvest surveys --sheet sheet.csv --out out --same-day before");
   EXPECT_EQ(exited.status, 3);
   EXPECT_THAT(exited.err, HasSubstr("1 plot: c"));
   EXPECT_THAT(column("harvest.csv", "held_out_kg"), ElementsAre(1, 6));
@@ -142,7 +146,9 @@ TEST_F(SeasonTest, HarvestRefusesWhatGivesNoFactor) {
   put_stock(1, 2);
   EXPECT_THAT(harvest({{2, 1}}).err, HasSubstr("no weighed harvest lies between"));
   put_stock(3, 2.5);
-  EXPECT_THAT(harvest({{2, 1}}).err, HasSubstr("did not fall"));
+  EXPECT_THAT(harvest({{2, 1}}).err, HasSubstr("saw -5.0 kg of ripe fruit go"));
+  put_stock(3, 1);
+  EXPECT_THAT(harvest({{2, 1000}}).err, HasSubstr("unit"));
   EXPECT_THAT(harvest({{2, -1}}).err, HasSubstr("line 2, column Harvest (kg): is negative"));
 }
 

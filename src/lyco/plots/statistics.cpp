@@ -29,12 +29,6 @@ std::optional<double> mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-std::optional<double> median_of(std::vector<double> values) {
-  if (values.empty()) return std::nullopt;
-  std::ranges::sort(values);
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
-}
-
 std::optional<double> rank_correlation(const std::vector<double>& a, const std::vector<double>& b) {
   const std::vector<double> x = centred_ranks(a);
   const std::vector<double> y = centred_ranks(b);

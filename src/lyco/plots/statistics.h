@@ -5,9 +5,8 @@
 
 namespace lyco {
 
-/// Both are unknown for no values.
+/// Unknown for no values.
 std::optional<double> mean_of(const std::vector<double>& values);
-std::optional<double> median_of(std::vector<double> values);
 
 /// Spearman's, with equal values sharing their mean rank. Unknown for fewer than three pairs, and
 /// where one side does not vary.

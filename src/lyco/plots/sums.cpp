@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "lyco/formats/data_table.h"
+#include "lyco/measure/median.h"
 #include "lyco/plots/plot_index.h"
-#include "lyco/plots/statistics.h"
 
 namespace lyco {
 namespace {
@@ -77,9 +77,9 @@ void fill_weights(const std::vector<int>& fruit, std::vector<std::optional<doubl
   for (const int i : fruit) {
     if (const auto weight = weight_g[i]) known.push_back(*weight);
   }
-  const std::optional<double> median = median_of(std::move(known));
+  const std::optional<double> typical = median(std::move(known));
   for (const int i : fruit) {
-    if (!weight_g[i]) weight_g[i] = median;
+    if (!weight_g[i]) weight_g[i] = typical;
   }
 }
 
@@ -120,7 +120,7 @@ class Adder {
             .unripe = known(graded, unripe),
             .weight_kg = known(weighed, all_g / 1000),
             .ripe_weight_kg = known(weighed && graded, ripe_g / 1000),
-            .median_diameter_mm = median_of(diameters),
+            .median_diameter_mm = median(diameters),
             .mean_weight_g = known(weighed && count > 0, all_g / std::max(count, 1)),
             .sized = static_cast<int>(diameters.size()),
             .by_class = {by_class.begin(), by_class.end()}};
