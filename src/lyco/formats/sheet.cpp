@@ -28,6 +28,13 @@ bool is_unknown(std::string_view cell) {
   return cell.size() < 5 && std::ranges::count(kWords, lower_case(cell)) > 0;
 }
 
+/// A comment, or a spreadsheet's line of totals.
+bool is_remark(const Cells& cells) {
+  const std::string first = lower_case(cells.front());
+  return (cells.size() == 1 && first.starts_with('#')) || first == "total" ||
+         first == "grand total";
+}
+
 /// The places in `header` of the first of the names in "a|b" that it has.
 std::vector<std::size_t> places_of(std::string_view column, const Cells& header) {
   std::vector<std::size_t> places;
@@ -124,8 +131,7 @@ Sheet::Sheet(const fs::path& path, const std::vector<std::string>& required)
 
     for (Cells cells; reader.next(cells);) {
       drop_empty_end(cells);
-      const bool is_comment = cells.size() == 1 && cells.front().starts_with('#');
-      if (cells.empty() || is_comment || cells == header_) continue;
+      if (cells.empty() || is_remark(cells) || cells == header_) continue;
       if (cells.size() > header_.size()) {
         throw Error(
             "line {}: has {} cells, but the header names {}; name every column, and put quotes "

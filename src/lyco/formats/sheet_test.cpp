@@ -21,7 +21,7 @@ class SheetTest : public FolderTest {
 
 TEST_F(SheetTest, ReadsTablesAsTheyAreSaved) {
   for (const char* text : {
-           "plot,kg\n007,1.5\nb,20\n",
+           "plot,kg\n007,1.5\nb,20\nTotal,21.5\n",
            "\xEF\xBB\xBFplot,kg\r\n007,1.5\r\nb,20",
            "sep=;\rPlot;KG\r007;1,5\rb;20\r",
            "Trial \"7\", plot weights;;\n;;\n\n Weight (kg) ; PLOT ;\n1,5;007;\n;;\n20;b;\n\n",

@@ -58,7 +58,7 @@ class SheetXml : pugi::xml_writer {
     pugi::xml_node line = scratch_.append_child("row");
     line.append_attribute("r") = ++lines_;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (std::holds_alternative<std::monostate>(values[i])) continue;
+      if (values[i] == Value() || values[i] == Value("")) continue;
       pugi::xml_node cell = line.append_child("c");
       cell.append_attribute("r") = fmt::format("{}{}", column_letters(i), lines_).c_str();
       fill(cell, values[i], text_style);
@@ -113,8 +113,8 @@ std::string sheet_part(const DataTable& table) {
 std::map<std::string, std::string> workbook_parts(const std::vector<DataTable>& tables) {
   const auto link = [](const std::string& kind, const std::string& part) {
     return fmt::format(
-        R"(<Relationship Id="{1}" Type="{0}/officeDocument/2006/relationships/{2}" Target="/xl/{1}.xml"/>)",
-        kSchemas, part, kind);
+        R"(<Relationship Id="{}" Type="{}/officeDocument/2006/relationships/{}" Target="/xl/{}.xml"/>)",
+        fs::path(part).filename().string(), kSchemas, kind, part);
   };
   const auto type = [](const std::string& kind, const std::string& part) {
     return fmt::format(R"(<Override PartName="/xl/{}.xml" ContentType="{}.{}+xml"/>)", part,
@@ -131,13 +131,17 @@ std::map<std::string, std::string> workbook_parts(const std::vector<DataTable>& 
       R"(<Default Extension="xml" ContentType="application/xml"/>)" +
       type("sheet.main", "workbook") + type("styles", "styles");
   std::string sheets;
+  std::string filters;
   for (std::size_t i = 0; i < tables.size(); ++i) {
-    const std::string part = fmt::format("sheet{}", i + 1);
+    const std::string part = fmt::format("worksheets/sheet{}", i + 1);
     parts["xl/" + part + ".xml"] = sheet_part(tables[i]);
     links += link("worksheet", part);
     types += type("worksheet", part);
     sheets +=
-        fmt::format(R"(<sheet name="{}" sheetId="{}" r:id="{}"/>)", tables[i].name, i + 1, part);
+        fmt::format(R"(<sheet name="{0}" sheetId="{1}" r:id="sheet{1}"/>)", tables[i].name, i + 1);
+    filters += fmt::format(
+        R"(<definedName name="_xlnm._FilterDatabase" localSheetId="{}" hidden="1">'{}'!$A$1:${}${}</definedName>)",
+        i, tables[i].name, column_letters(tables[i].header.size() - 1), tables[i].size + 1);
   }
   parts["[Content_Types].xml"] = root("Types", "package/2006/content-types", types);
   parts["_rels/.rels"] =
@@ -146,8 +150,9 @@ std::map<std::string, std::string> workbook_parts(const std::vector<DataTable>& 
   parts["xl/styles.xml"] = root("styleSheet", "spreadsheetml/2006/main", kStyles);
   parts["xl/workbook.xml"] = fmt::format(
       R"(<workbook xmlns="{0}/spreadsheetml/2006/main" xmlns:r="{0}/officeDocument/2006/relationships">)"
-      "<bookViews><workbookView/></bookViews><sheets>{1}</sheets></workbook>",
-      kSchemas, sheets);
+      "<bookViews><workbookView/></bookViews><sheets>{1}</sheets>"
+      "<definedNames>{2}</definedNames></workbook>",
+      kSchemas, sheets, filters);
   return parts;
 }
 

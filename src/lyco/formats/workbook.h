@@ -9,8 +9,8 @@ namespace lyco {
 /// The most lines that a sheet of a workbook can hold below its header.
 inline constexpr std::size_t kMaxWorkbookLines = 1'048'575;
 
-/// An xlsx file with a sheet for each table. What is unknown is an empty cell, and no text is a
-/// formula.
+/// An xlsx file with a sheet for each table. Their names must be plain words. What is unknown is
+/// an empty cell, and no text is a formula.
 void write_workbook(const fs::path& path, const std::vector<DataTable>& tables);
 
 }  // namespace lyco

@@ -30,7 +30,7 @@ pugi::xml_document part_of(const fs::path& workbook, const char* name) {
 
 TEST_F(WorkbookTest, CellsKeepTheirTypes) {
   write_workbook(at("t.xlsx"), {kTable});
-  const pugi::xml_document sheet = part_of(at("t.xlsx"), "xl/sheet1.xml");
+  const pugi::xml_document sheet = part_of(at("t.xlsx"), "xl/worksheets/sheet1.xml");
   const auto text = [&](const char* path) {
     return pugi::xpath_query(path).evaluate_string(sheet);
   };

@@ -48,6 +48,7 @@ TEST(NameMatcher, MatchesOnlyWhatIsCertain) {
   EXPECT_EQ(matcher.match("02"), "02");
   EXPECT_EQ(matcher.match("R2"), std::nullopt);
   EXPECT_EQ(matcher.match("Row 010"), "10");
+  EXPECT_EQ(matcher.match("10.0"), "10");
   EXPECT_EQ(matcher.match("a01"), "A-1");
   EXPECT_EQ(matcher.match("1-1"), "1.1");
   EXPECT_EQ(matcher.match("1"), std::nullopt);

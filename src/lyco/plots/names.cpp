@@ -15,7 +15,8 @@ namespace {
 /// The runs of letters and of digits in a name.
 using Words = std::vector<std::string>;
 
-Words words_of(const std::string& name, const std::string& noun) {
+Words words_of(std::string_view name, const std::string& noun) {
+  if (name.ends_with(".0")) name.remove_suffix(2);  // As pandas writes whole numbers.
   Words words;
   bool in_word = false;
   for (const char c : lower_case(name)) {
