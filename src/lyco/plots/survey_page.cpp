@@ -51,8 +51,8 @@ std::string doubt_about(const PlotSum& sum, double min_coverage) {
   if (coverage.worst >= min_coverage) {
     return sum.whole.count ? "" : "No count: one of its rows was not surveyed.";
   }
-  return fmt::format("{}: {} saw {:.0f}% of it.", sum.whole.count ? "Counted low" : "No count",
-                     coverage.worst_camera, 100 * coverage.worst);
+  return fmt::format("{}: {} saw {:.0f}% of it.", sum.whole.count ? "May be low" : "No count",
+                     coverage.worst_camera, std::floor(100 * coverage.worst + 1e-6));
 }
 
 Json plots_of(const PlotSums& sums, const Pictures& pictures, double min_coverage) {
@@ -149,7 +149,8 @@ std::string render_survey_page(const CountedRows& counted, const PlotSums& sums,
       std::ranges::count_if(sums.plots, [](auto& sum) { return sum.whole.count.has_value(); });
   Page page{.title = title_of(sums),
             .subtitle = notes.subtitle + " Counts are of fruit seen, each once.",
-            .headlines = {{fmt::format("{} of {}", with_count, sums.plots.size()), "plots counted"},
+            .headlines = {{std::to_string(with_count),
+                           fmt::format("of {} counted", lyco::counted(sums.plots.size(), "plot"))},
                           {format_figure(total.count, 0), "fruit in them"},
                           {format_figure(total.ripe, 0), "ripe"}},
             .warnings = notes.warnings};

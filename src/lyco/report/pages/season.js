@@ -2,8 +2,8 @@
 // [day since 1970, mean, plots in the mean]. Curves in front differ in colour and carry their names.
 const season = JSON.parse(byId("season").dataset.season);
 const groups = season.groups;
-const COLOURS = 6;
-const [LEFT, RIGHT, TOP, BOTTOM] = [52, 930, 12, 390];
+const COLOURS = 5;
+const [LEFT, RIGHT, TOP, BOTTOM] = [52, 910, 12, 390];
 const inFront = new Set();
 let measure;
 let redrawTable;
@@ -64,8 +64,9 @@ function drawCurves() {
       const [day, mean] = pointsOf(group).at(-1);
       nameAt = Math.max(up(mean), nameAt + 15);
       const leader = svg("path", { class: "leader", d: `M${across(day)} ${up(mean)}L${RIGHT + 18} ${nameAt}` });
-      const name = svg("text", { x: RIGHT + 22, y: nameAt + 4 }, group.name);
-      return svg("g", { class: "front", style: `color: var(--series${group.colour})` }, leader, line(group), ...dots(group), name);
+      const key = svg("rect", { x: RIGHT + 18, y: nameAt - 4, width: 8, height: 8 });
+      const name = svg("text", { x: RIGHT + 32, y: nameAt + 4 }, group.name);
+      return svg("g", { class: "front", style: `color: var(--series${group.colour})` }, leader, line(group), ...dots(group), key, name);
     }),
   ]);
 }

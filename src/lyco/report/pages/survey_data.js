@@ -20,6 +20,8 @@ const faces = survey.faces.map(([row, side]) => {
 for (const plot of plots) {
   plot.parts = plot.parts.map(([row, start, end]) => ({ plot, row: rowNamed(row), start, end }));
   for (const part of plot.parts) part.row.parts.push(part);
+  // Those that still show once the folder has moved come first.
+  plot.pictures.sort((a, b) => !pictures[a].copy - !pictures[b].copy);
 }
 for (const row of rows.values()) {
   row.parts.sort((a, b) => a.start - b.start);

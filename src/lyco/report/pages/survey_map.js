@@ -28,6 +28,9 @@ function drawMap(choose) {
       part.shape = svg("rect", { x: across(part.start), y: pitch * i + 2, width: length - Math.min(length / 8, 2), height: pitch * 0.86 });
       part.shape.onclick = () => choose(part);
       byId("map-plots").append(part.shape);
+      if (pitch < 20 || length < 7 * part.plot.name.length + 60) continue;
+      part.label = svg("text", { x: across(part.start) + 10, y: pitch * (i + 0.43) + 6 });
+      byId("map-labels").append(part.label);
     }
   });
   for (const mm of survey.toScale ? ticks(low, high, 12) : []) {
@@ -38,9 +41,12 @@ function drawMap(choose) {
 
 function colourMap(figure) {
   const [low, high] = range(plots.map(figure.value));
-  for (const { plot, shape } of mapParts) {
+  for (const { plot, shape, label } of mapParts) {
     const value = figure.value(plot);
-    shape.style.fill = value === null ? "url(#hatch)" : rampColour(high > low ? (value - low) / (high - low) : 0.5);
+    const share = high > low ? (value - low) / (high - low) : 0.5;
+    shape.style.fill = value === null ? "url(#hatch)" : rampColour(share);
+    label?.replaceChildren(`${plot.name}: ${cellText(figure, plot)}`);
+    label?.setAttribute("class", value === null ? "" : share < 0.5 ? "on-dark" : "on-light");
     shape.replaceChildren(svg("title", {}, `Plot ${plot.name}. ${figure.label}: ${cellText(figure, plot)}`));
   }
   byId("lowest").textContent = low.toFixed(figure.decimals);

@@ -40,7 +40,7 @@ function enlargeFruit(fruit) {
 
 function showPictures(plot, shown = 12) {
   const count = plot.pictures.length;
-  byId("pictures-title").textContent = count > 0 ? `Pictures (${count}): together they show every fruit of the plot` : "";
+  byId("pictures-title").textContent = count > 0 ? `Pictures (${count}): together they show every fruit of the plot. Whole rings are ripe.` : "";
   fill(byId("pictures"), plot.pictures.slice(0, shown).map((number, index) => {
     const picture = pictures[number];
     const own = marksIn(picture).filter((mark) => mark.fruit.plot === plot).length;

@@ -74,7 +74,7 @@ class SideView {
     pen.textAlign = "center";
     const first = this.start - this.across(this.start) / this.scale;
     for (const mm of survey.toScale ? ticks(first, first + width / this.scale, 10) : []) {
-      pen.fillText(metres(mm), this.across(mm), height - 4);
+      if (mm <= this.end) pen.fillText(metres(mm), this.across(mm), height - 4);
     }
 
     this.inView = this.face.fruit.filter(({ x }) => x > first - 100 && x < first + width / this.scale + 100);
