@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "lyco/core/error.h"
+#include "lyco/detect/classical.h"
 #include "lyco/formats/footage.h"
 #include "lyco/labels/pairing.h"
 #include "lyco/labels/pixels.h"
@@ -51,6 +52,7 @@ void add_frames_of_footage(const std::vector<InputImage>& inputs,
 }  // namespace
 
 Finder model_finder(const std::string& model, const DetectorOptions& options, Progress& progress) {
+  if (model == kClassicalName) return classical_finder(options);
   const StoredModel stored = load_model(model);
   const auto detector = std::make_shared<const Detector>(stored.model, options);
   const DetectorSettings& settings = detector->settings();
