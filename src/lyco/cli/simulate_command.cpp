@@ -2,19 +2,43 @@
 
 #include "lyco/cli/commands.h"
 #include "lyco/core/text.h"
+#include "lyco/report/table.h"
 #include "lyco/simulate/simulate.h"
 
 namespace lyco {
 namespace {
 
+Table truth_table(const sim::Simulated& made) {
+  struct Sums {
+    int count = 0;
+    int ripe = 0;
+    double kg = 0;
+    double ripe_kg = 0;
+  };
+  std::vector<Sums> sums(made.plots.size());
+  for (const sim::TrueFruit& fruit : made.visible) {
+    Sums& sum = sums[fruit.plot];
+    ++sum.count;
+    sum.kg += fruit.weight_g() / 1000;
+    if (!fruit.ripe()) continue;
+    ++sum.ripe;
+    sum.ripe_kg += fruit.weight_g() / 1000;
+  }
+  Table table{"The truth, of the fruit that are visible",
+              {"plot", "row", "genotype", "count", "ripe", "unripe", "kg", "ripe kg"}};
+  for (std::size_t i = 0; const sim::TruePlot& plot : made.plots) {
+    const auto [count, ripe, kg, ripe_kg] = sums[i++];
+    table.rows.push_back({plot.name, std::to_string(plot.row), plot.genotype.name,
+                          std::to_string(count), std::to_string(ripe), std::to_string(count - ripe),
+                          format_figure(kg, 2), format_figure(ripe_kg, 2)});
+  }
+  return table;
+}
+
 Exit run_simulation(const sim::SimulateOptions& options, Progress& progress) {
-  const auto [pictures, visible] = sim::simulate(options, progress);
-  const auto ripe = std::ranges::count_if(visible, &sim::TrueFruit::ripe);
-  double weight_g = 0;
-  for (const sim::TrueFruit& fruit : visible) weight_g += fruit.weight_g();
-  fmt::print("{} in {}\n", counted(pictures, "picture"), options.out.string());
-  fmt::print("Truth: {} visible fruit: {} ripe, {} unripe, {:.1f} kg\n", visible.size(), ripe,
-             std::ssize(visible) - ripe, weight_g / 1000);
+  const sim::Simulated made = sim::simulate(options, progress);
+  fmt::print("{}\n{} visible fruit in {}\nRun: {}\n", format_table(truth_table(made)),
+             made.visible.size(), counted(made.pictures, "picture"), options.out.string());
   return Exit::kDone;
 }
 

@@ -8,6 +8,7 @@ namespace lyco::sim {
 namespace {
 
 constexpr double kSpeedMmPerS = 250;
+constexpr double kStopS = 1;
 constexpr double kChangeOfAisleS = 30;
 constexpr double kDegree = CV_PI / 180;
 
@@ -134,7 +135,7 @@ std::vector<Exposure> plan_drive(const GreenhouseOptions& greenhouse, const Rig&
         throw UsageError("the drive has more than the limit of {} pictures; take a longer step",
                          kMaxExposures);
       }
-      time_s += options.step_mm / kSpeedMmPerS;
+      time_s += kStopS + options.step_mm / kSpeedMmPerS;
     }
     time_s += kChangeOfAisleS;
     backwards = !backwards;

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/formats/csv.h"
+#include "lyco/formats/data_table.h"
 #include "lyco/formats/image.h"
 #include "lyco/formats/rig_file.h"
 #include "lyco/simulate/stereo.h"
@@ -14,9 +15,9 @@ namespace {
 
 constexpr const char* kVideoName = "row.mp4";
 
-auto clock_time(const Exposure& exposure) {
-  using namespace std::chrono;  // NOLINT(google-build-using-namespace)
-  return sys_days(2026y / June / 1) + 22h + milliseconds(std::llround(exposure.time_s * 1000));
+std::chrono::sys_seconds clock_time(const Exposure& exposure) {
+  constexpr std::chrono::sys_days kNight = std::chrono::June / 1 / 2026;
+  return kNight + std::chrono::hours(22) + std::chrono::seconds(cvFloor(exposure.time_s));
 }
 
 struct PictureNames {
@@ -30,8 +31,7 @@ PictureNames frame_names(std::size_t index) {
 
 PictureNames paper_names(const Exposure& exposure, const Camera& camera) {
   const std::string stem = fmt::format(
-      "RealSense_T{:%Y%m%d_%H%M%S}_R{:02}_P{:06}_H{:04}_A+000",
-      std::chrono::floor<std::chrono::seconds>(clock_time(exposure)), exposure.row,
+      "RealSense_T{:%Y%m%d_%H%M%S}_R{:02}_P{:06}_H{:04}_A+000", clock_time(exposure), exposure.row,
       std::max(cvRound(exposure.reported_position_mm), 0), cvRound(camera.position_mm.z));
   return {fmt::format("RGB/{}_RGB.tiff", stem), fmt::format("Depth/{}_DEPTH.tiff", stem)};
 }
@@ -71,7 +71,7 @@ void RunFiles::add(std::size_t index, const Exposure& exposure, const cv::Mat& c
   }
   const PictureNames names = frame_names(index);
   frames_ += csv_row(names.colour, names.depth, rig_->cameras[exposure.camera].name, exposure.row,
-                     std::round(exposure.reported_position_mm * 10) / 10,
+                     round_to(exposure.reported_position_mm, 1),
                      fmt::format("{:%FT%T}", clock_time(exposure)), side_name(exposure.side),
                      exposure.heading);
 }

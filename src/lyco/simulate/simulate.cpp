@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include <set>
+
 #include "lyco/core/error.h"
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/threads.h"
@@ -23,6 +25,14 @@ Rig choose_cameras(const SimulateOptions& options) {
     return !options.cameras.empty() && std::ranges::count(options.cameras, camera.name) == 0;
   });
   if (options.format == RunFormat::kVideo) rig.cameras.resize(1);
+  std::set<int> heights;
+  for (const Camera& camera : rig.cameras) {
+    if (options.format == RunFormat::kPaper &&
+        !heights.insert(cvRound(camera.position_mm.z)).second) {
+      throw UsageError("the paper's names tell cameras by height, which \"{}\" shares with another",
+                       camera.name);
+    }
+  }
   return rig;
 }
 
@@ -108,7 +118,7 @@ Simulated simulate(const SimulateOptions& options, Progress& progress) {
   }
 
   files.commit(greenhouse.plots);
-  Simulated made{count, truth.commit()};
+  Simulated made{count, greenhouse.plots, truth.commit()};
   folder.publish(run_record(options, drive, made));
   return made;
 }

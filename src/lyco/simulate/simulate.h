@@ -27,6 +27,7 @@ struct SimulateOptions {
 
 struct Simulated {
   std::size_t pictures = 0;
+  std::vector<TruePlot> plots;
   std::vector<TrueFruit> visible;
 };
 

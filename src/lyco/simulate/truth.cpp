@@ -1,6 +1,7 @@
 #include "lyco/simulate/truth.h"
 
 #include "lyco/formats/csv.h"
+#include "lyco/formats/data_table.h"
 
 namespace lyco::sim {
 namespace {
@@ -34,8 +35,6 @@ Mask false_mask(cv::Size size, Random& random) {
                       size);
 }
 
-double rounded(double value, double steps) { return std::round(value * steps) / steps; }
-
 }  // namespace
 
 TruthFiles::TruthFiles(const fs::path& folder, const Greenhouse& greenhouse, DetectionFaults faults)
@@ -54,11 +53,11 @@ TruthFiles::TruthFiles(const fs::path& folder, const Greenhouse& greenhouse, Det
 void TruthFiles::add(const TruePicture& picture) {
   const Exposure& exposure = picture.exposure;
   positions_.write(csv_row(picture.name, picture.camera, exposure.row, side_name(exposure.side),
-                           rounded(exposure.true_position_mm, 100)));
+                           round_to(exposure.true_position_mm, 2)));
   Annotations near(picture);
   Annotations all(picture);
   Annotations found(picture);
-  const auto score = [&] { return rounded(random_.uniform(0.5, 1), 1000); };
+  const auto score = [&] { return round_to(random_.uniform(0.5, 1), 3); };
   for (const auto& [id, mask, share] : picture.masks) {
     const TrueFruit& fruit = greenhouse_->fruit_with(id);
     const bool labelled = share >= kLabelledShare;
@@ -95,12 +94,12 @@ std::vector<TrueFruit> TruthFiles::commit() {
     const Record& record = records_[fruit.id - 1];
     const bool is_visible = record.best_share >= kVisibleShare;
     if (is_visible) visible.push_back(fruit);
-    table.write(
-        csv_row(fruit.id, fruit.row, side_name(fruit.side), greenhouse_->plots[fruit.plot].name,
-                rounded(fruit.centre_mm.x, 100), rounded(fruit.centre_mm.y, 100),
-                rounded(fruit.centre_mm.z, 100), rounded(fruit.diameter_mm, 100),
-                rounded(fruit.weight_g(), 100), classes[fruit.class_index()], fruit.ripe(),
-                rounded(record.best_share, 1000), is_visible, record.labelled, record.detected));
+    table.write(csv_row(fruit.id, fruit.row, side_name(fruit.side),
+                        greenhouse_->plots[fruit.plot].name, round_to(fruit.centre_mm.x, 2),
+                        round_to(fruit.centre_mm.y, 2), round_to(fruit.centre_mm.z, 2),
+                        round_to(fruit.diameter_mm, 2), round_to(fruit.weight_g(), 2),
+                        classes[fruit.class_index()], fruit.ripe(), round_to(record.best_share, 3),
+                        is_visible, record.labelled, record.detected));
   }
   table.commit();
   return visible;
