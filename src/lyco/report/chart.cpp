@@ -3,28 +3,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace lyco {
 namespace {
 
-/// Maps values from zero to a round number onto [from, to] of the picture.
+/// Maps values between two round numbers onto [from, to] of the picture.
 class Axis {
  public:
-  Axis(double largest, double from, double to) : from_(from), to_(to) {
-    if (!(largest > 0)) largest = 1;
-    const double magnitude = std::pow(10, std::floor(std::log10(largest / 6)));
+  Axis(double least, double largest, double from, double to) : from_(from), to_(to) {
+    if (!(largest > least)) largest = least + 1;
+    const double span = largest - least;
+    const double magnitude = std::pow(10, std::floor(std::log10(span / 6)));
     for (const double factor : {10, 5, 2, 1}) {
-      if (largest / (factor * magnitude) <= 6) step_ = factor * magnitude;
+      if (span / (factor * magnitude) <= 6) step_ = factor * magnitude;
     }
-    steps_ = cvCeil(largest / step_ - 1e-9);
+    first_ = cvFloor(least / step_);
+    last_ = cvCeil(largest / step_ - 1e-9);
   }
 
-  double place(double value) const { return from_ + (to_ - from_) * value / (steps_ * step_); }
+  double place(double value) const {
+    return from_ + (to_ - from_) * (value / step_ - first_) / (last_ - first_);
+  }
 
   Json ticks() const {
     Json ticks;
-    for (int i = 0; i <= steps_; ++i) {
+    for (int i = first_; i <= last_; ++i) {
       ticks.push_back(
           {{"at", cvRound(place(i * step_))}, {"label", fmt::format("{:.8g}", i * step_)}});
     }
@@ -35,8 +40,16 @@ class Axis {
   double from_;
   double to_;
   double step_ = 1;
-  int steps_ = 1;
+  int first_ = 0;  ///< In steps.
+  int last_ = 1;
 };
+
+/// The path of a mark, from its centre.
+const char* mark_path(Mark mark) {
+  constexpr std::array kPaths{"m-6 0h12m-6-6v12", "m-5 0a5 5 0 0 0 10 0a5 5 0 0 0-10 0",
+                              "m-4.5-4.5l9 9m0-9l-9 9"};
+  return kPaths.at(static_cast<std::size_t>(mark));
+}
 
 }  // namespace
 
@@ -48,20 +61,23 @@ void to_json(Json& json, const Chart& chart) {
     }
   }
   // The plot's place in the template's 480 x 340 picture.
-  const Axis x(chart.x_max.value_or(largest.x), 56, 460);
-  const Axis y(chart.y_max.value_or(largest.y), 296, 12);
+  const Axis x(chart.origin.x, chart.x_max.value_or(largest.x), 56, 460);
+  const Axis y(chart.origin.y, chart.y_max.value_or(largest.y), 296, 12);
 
   json = {{"title", chart.title}, {"x_label", chart.x_label}, {"y_label", chart.y_label},
           {"x_ticks", x.ticks()}, {"y_ticks", y.ticks()},     {"series", Json::array()}};
   for (const Series& series : chart.series) {
     std::string line;
     std::string dots;
-    for (const cv::Point2d& point : series.points) {
+    std::string marks;
+    for (std::size_t i = 0; const cv::Point2d& point : series.points) {
       const std::string place = fmt::format("{:.1f} {:.1f}", x.place(point.x), y.place(point.y));
       if (series.line) line += (line.empty() ? "M" : "L") + place;
       if (series.dots) dots += "M" + place + "h0";
+      if (i < series.marks.size()) marks += "M" + place + mark_path(series.marks[i++]);
     }
-    json["series"].push_back({{"name", series.name}, {"line", line}, {"dots", dots}});
+    json["series"].push_back(
+        {{"name", series.name}, {"line", line}, {"dots", dots}, {"marks", marks}});
   }
 }
 

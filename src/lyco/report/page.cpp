@@ -15,6 +15,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Gallery, title, keys, pi
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page, title, subtitle, headlines, warnings,
                                                   charts, tables, gallery)
 
+Json page_json(const Page& page) { return page; }
+
 std::string render_page(const std::string& template_name, const Page& page, Json extra) {
   inja::Environment environment;
   environment.set_html_autoescape(true);

@@ -38,6 +38,9 @@ struct Page {
   Gallery gallery;
 };
 
+/// The page as a template sees it, for a template that is made of several.
+Json page_json(const Page& page);
+
 /// One offline HTML page from a template in `pages/`, which sees `page` and the fields of `extra`.
 /// All text is escaped.
 std::string render_page(const std::string& template_name, const Page& page,

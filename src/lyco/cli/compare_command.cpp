@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+
+#include "lyco/cli/commands.h"
+#include "lyco/cli/finder_options.h"
+#include "lyco/formats/output_folder.h"
+#include "lyco/study/compare.h"
+#include "lyco/study/study_output.h"
+
+namespace lyco {
+namespace {
+
+Exit run_comparison(const CompareOptions& options, Progress& progress) {
+  fmt::print("{}\n", format_table(study_summary(compare(options, progress))));
+  fmt::print("Report: {}\n", (options.out / kReportName).string());
+  return Exit::kDone;
+}
+
+}  // namespace
+
+void add_compare_command(Program& program) {
+  const auto options = std::make_shared<CompareOptions>();
+  CLI::App& command = program.add_command(
+      program.root(), "compare", "Repeat the paper's study: several models on one test set",
+      "lyco compare --truth val_2class.JSON --model classical --model R50=r50/model.safetensors "
+      "--depth Depth --out study",
+      [options](Progress& progress) { return run_comparison(*options, progress); });
+  command.add_option("--truth", options->truth, "The test labels")->required()->type_name("LABELS");
+  command.add_option("--out", options->out, "Folder for the tables and the report")
+      ->required()
+      ->type_name("DIR");
+  command
+      .add_option("--model", options->models,
+                  "A bundled model, `classical`, or a trained file; may be given several times")
+      ->capture_default_str()
+      ->type_name("[NAME=]MODEL");
+  command.add_option("--train", options->train, "Training labels, to count beside the test labels")
+      ->type_name("LABELS");
+  command
+      .add_option("--depth", options->depth,
+                  "Depth images: each model is then scored with the depth filter too")
+      ->type_name("DIR");
+  command
+      .add_option("--rig", options->rig,
+                  "The cameras' cut-offs; default: the paper's, which are unconfirmed")
+      ->needs("--depth")
+      ->type_name("FILE");
+  command.add_option("--camera", options->camera, "The rig's camera, where names do not say")
+      ->needs("--rig")
+      ->type_name("NAME");
+  command.add_option("--example", options->example, "The image to draw each method's outlines on")
+      ->type_name("NAME");
+  add_detector_options(command, options->detector);
+  command.get_option("--ripe-by")
+      ->description("The model's class (default, if it has two), or the paper's colour rule");
+  add_class_options(command, options->classes);
+  command.remove_option(command.get_option("--classes"));  // The study has both schemes.
+  add_read_options(command, options->read);
+}
+
+}  // namespace lyco

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lyco/eval/scores.h"
+
+// The paper's study of several methods on one test set.
+
+namespace lyco {
+
+/// What is scored: every fruit as one class, or the fruit of one ripeness.
+enum class Target : std::uint8_t { kFruit, kRipe, kUnripe };
+inline constexpr std::array kTargets{Target::kFruit, Target::kRipe, Target::kUnripe};
+const char* target_name(Target target);
+
+/// In a study's truth and detections, a fruit's class index says whether it is ripe.
+inline constexpr int kUnripeClass = 0;
+inline constexpr int kRipeClass = 1;
+
+struct PaperTally : Tally {
+  /// Labels that no detection so much as touches: the paper's words for a false negative.
+  int untouched = 0;
+
+  std::optional<double> literal_recall() const { return ratio(tp, tp + untouched); }
+};
+
+/// By target, and then for each of kPaperIous.
+class PaperScores {
+ public:
+  /// `found` is sorted by falling score.
+  void add(const LabelledImage& truth, const LabelledImage& found);
+
+  const PaperTally& at(Target target, std::size_t iou) const {
+    return tallies_.at(static_cast<std::size_t>(target)).at(iou);
+  }
+
+ private:
+  std::array<std::array<PaperTally, kPaperIous.size()>, kTargets.size()> tallies_;
+};
+
+/// One model, with or without the depth filter.
+struct Method {
+  std::string model;  ///< Its name in the study.
+  bool depth_filter = false;
+  std::string description;
+  std::string ripe_by;
+  bool classical = false;   ///< The paper leaves it out of its zoomed plots.
+  double ms_per_frame = 0;  ///< The median, on one core, without reading the files.
+  PaperScores all;
+  std::map<std::string, PaperScores> by_camera;
+  /// Its detections on the example image, from `embed_picture`: as one class, and as two.
+  std::array<std::string, 2> pictures;
+
+  std::string name() const { return depth_filter ? model + " + depth" : model; }
+};
+
+/// The labels of one set from one camera, or from all.
+struct LabelCount {
+  std::string set;
+  std::string camera;
+  int images = 0;
+  int ripe = 0;
+  int unripe = 0;
+};
+
+inline constexpr const char* kAllCameras = "all";
+
+struct Study {
+  std::string source;
+  std::vector<LabelCount> label_counts;  ///< Each set's total comes first, and the test set first.
+  std::vector<Method> methods;
+  std::string example;                       ///< The name of the image in the pictures.
+  std::array<std::string, 2> true_pictures;  ///< As a method's, of the labels.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace lyco
