@@ -17,10 +17,15 @@ PREFIX ?= $(HOME)/.local
 FUZZ_SECONDS ?= 600
 DATA ?= ../shared/data
 
-.PHONY: all test install lint format fuzz benchmark
+.PHONY: all demo test install lint format fuzz benchmark
 
 all: build/build.ninja
 	cmake --build build -j $(JOBS) --target lyco lyco-train
+
+demo: all
+	@build/bin/lyco simulate --out build/demo/run --length 3 --plot-length 1 --step 150
+	@echo
+	@build/bin/lyco survey build/demo/run --plots build/demo/run/layout.csv --out build/demo/survey
 
 test: build/build.ninja
 	cmake --build build -j $(JOBS)
