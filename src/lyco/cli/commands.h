@@ -10,6 +10,7 @@ void add_survey_command(Program& program);
 void add_summarize_command(Program& program);
 void add_harvest_command(Program& program);
 void add_eval_command(Program& program);
+void add_compare_command(Program& program);
 void add_data_commands(Program& program);
 void add_simulate_command(Program& program);
 

@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
     lyco::hand_over_to_trainer(argv);
   });
   lyco::add_eval_command(program);
+  lyco::add_compare_command(program);
   lyco::add_data_commands(program);
   lyco::add_simulate_command(program);
   return program.run(argc, argv);
