@@ -44,8 +44,9 @@ std::string spell_controls(std::string_view text) {
   std::string spelt;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto c = static_cast<unsigned char>(text[i]);
-    const bool looks_spelt =
-        text.substr(i).starts_with("_x") && i + 6 < text.size() && text[i + 6] == '_';
+    const std::string_view next = text.substr(i, 7);
+    const bool looks_spelt = next.starts_with("_x") && next.ends_with('_') &&
+                             next.find_first_not_of("0123456789ABCDEFabcdef", 2) == 6;
     const bool is_control = c < ' ' && c != '\t' && c != '\n';
     spelt += looks_spelt || is_control ? fmt::format("_x{:04X}_", c) : std::string(1, text[i]);
   }
