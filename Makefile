@@ -11,11 +11,13 @@ CONFIGURE := env -u CFLAGS -u CXXFLAGS -u LDFLAGS cmake -S . -G Ninja -DCMAKE_PR
 TRIPLE := $(shell uname -m)-conda-linux-gnu
 CLANG_FLAGS := --target=$(TRIPLE) --gcc-toolchain=$(ENV) --sysroot=$(ENV)/$(TRIPLE)/sysroot \
 	-isystem$(ENV)/include
-SOURCES = $(shell find src fuzz -name '*.cpp' -o -name '*.h')
+SOURCES = $(shell find src fuzz benchmarks -name '*.cpp' -o -name '*.h')
 JOBS ?= $(shell nproc)
 PREFIX ?= $(HOME)/.local
 FUZZ_SECONDS ?= 600
 DATA ?= ../shared/data
+# The scripts that are not helpers. To run some: make benchmark BENCHMARKS="accuracy sizes"
+BENCHMARKS ?= $(basename $(notdir $(shell grep -l 'with bench' benchmarks/*.py)))
 
 .PHONY: all demo test install lint format fuzz benchmark
 
@@ -54,7 +56,8 @@ fuzz: build/env/.ready build/tools/.ready
 	cd build/fuzz && bin/lyco-fuzz -max_total_time=$(FUZZ_SECONDS) -timeout=20 corpus ../../fuzz/seeds
 
 benchmark: all build/peers/.ready
-	for name in agreement accuracy detection_speed evaluation_speed; do \
+	cmake --build build -j $(JOBS) --target lyco-stages
+	for name in $(BENCHMARKS); do echo "== $$name"; \
 		PATH="$(TOOLS)/bin:$$PATH" build/peers/bin/python benchmarks/$$name.py --data "$(DATA)" || exit; done
 
 build/env/.ready: environment.yml
