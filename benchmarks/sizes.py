@@ -119,7 +119,7 @@ def simulated(b: Bench) -> None:
     sizes = sizes_of(measure(b, row, row / "truth/near.json", row / "rig.toml", "fruit_id"), truth)
     print("A simulated row, against the sphere of equal volume")
     show("sightings", sizes)
-    for low, high in [(0, 0.03), (0.03, 0.1), (0.1, math.inf)]:
+    for low, high in [(0, 0.03), (0.03, 0.1), (0.1, 2)]:
         stated = [size for size in sizes if low <= size.error_mm / size.found_mm < high]
         show(f"  stated error {low:.0%} to {high:.0%}", stated)
     show("fruit, their views fused", fused(sizes))

@@ -70,9 +70,15 @@ CandidatesByName depth_files(const fs::path& folder) {
     throw Error("{}: is not a folder of depth images", folder.string());
   CandidatesByName by_name;
   for (const fs::path& file : list_files(folder).files) {
+    if (!is_image_name(file)) continue;
     const BareName name(file);
-    if (!is_image_name(file) || (name.says_colour && !name.says_depth)) continue;
-    const int likelihood = (can_hold_depth(file) ? 2 : 0) + (name.says_depth ? 1 : 0);
+    // A JPEG file is a candidate too, so that it is refused for what it is.
+    int likelihood = can_hold_depth(file) ? 4 : 1;
+    if (name.says_depth) {
+      ++likelihood;
+    } else if (name.says_colour) {
+      --likelihood;
+    }
     Candidates& candidates = by_name[name.text];
     if (likelihood > candidates.likelihood) candidates = {likelihood};
     if (likelihood == candidates.likelihood) candidates.paths.push_back((folder / file).string());

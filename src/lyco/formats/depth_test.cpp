@@ -60,6 +60,7 @@ TEST_F(DepthTest, TheUsualNamingsPair) {
   EXPECT_THAT(paired({"b/low/color/1.jpg", "b/top/color/1.jpg"},
                      {"b/low/aligned_depth_to_color/1.png", "b/top/depth/1.png"}, "b"),
               ElementsAre("b/low/aligned_depth_to_color/1.png", "b/top/depth/1.png"));
+  EXPECT_THAT(paired({"c/1_rgb.png"}, {"d/1_rgb.png"}, "d"), ElementsAre("d/1_rgb.png"));
 }
 
 TEST_F(DepthTest, NoImageGetsTheDepthOfAnother) {
@@ -69,7 +70,7 @@ TEST_F(DepthTest, NoImageGetsTheDepthOfAnother) {
                           HasSubstr("has two depth images")));
   EXPECT_THAT(paired({"e/low/1.jpg", "e/top/1.jpg"}, {"f/1.png"}, "f"),
               testing::Each(HasSubstr("would share")));
-  EXPECT_THAT(paired({"g/1.png"}, {}, "g"), ElementsAre(HasSubstr("has no depth image")));
+  EXPECT_THAT(paired({"g/1_rgb.png"}, {}, "g"), ElementsAre(HasSubstr("has no depth image")));
 }
 
 }  // namespace

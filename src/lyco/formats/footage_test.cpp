@@ -93,7 +93,7 @@ TEST_F(FootageTest, ARecordingGivesEveryFrameWithItsOwnDepth) {
 
   const std::vector<RecordedFrame> frames = frames_of(at("row.bag"));
   ASSERT_EQ(frames.size(), 59);
-  for (int i = 0; const auto& [time_s, pixels] : frames) {
+  for (int i = 0; const auto& [time_s, pixels, pause_s] : frames) {
     if (i == 30) ++i;
     EXPECT_NEAR(time_s, recorded[i].time_s, 1e-4);
     EXPECT_EQ(pixels.colour.at<cv::Vec3b>(24, 32), cv::Vec3b(i, 0, 200));
@@ -101,6 +101,19 @@ TEST_F(FootageTest, ARecordingGivesEveryFrameWithItsOwnDepth) {
     ++i;
   }
   EXPECT_TRUE(open_footage(at("row.bag"))->next()) << "it can be left part of the way through";
+}
+
+TEST_F(FootageTest, ARecordingThatIsDamagedInsideDoesNotJustEnd) {
+  camera.size = {640, 480};
+  cv::Mat noise(480, 640, CV_8UC3);
+  cv::randu(noise, 0, 256);
+  std::vector<RecordedFrame> recorded(5, {1, {noise}});
+  recorded.back().pause_s = 1.5;
+  write_recording(at("row.bag"), camera, recorded);
+  EXPECT_EQ(frames_of(at("row.bag")).size(), 5);
+  std::string bytes = read_file(at("row.bag"));
+  const fs::path damaged = put("damaged.bag", bytes.replace(bytes.size() / 2, 100, 100, '\0'));
+  EXPECT_THAT([&] { frames_of(damaged); }, FailsWith("has no colour for its last"));
 }
 
 TEST_F(FootageTest, RecordedDepthIsAlignedToColour) {

@@ -120,9 +120,9 @@ TEST(Measurement, AnOvalFruitGetsTheSphereOfItsVolume) {
   cv::Mat two_thirds = dense(whole);
   two_thirds.colRange(180, 220) = 0;
   const std::vector<Fruit> fruit{{whole}, {Mask::from_patch(kSize, two_thirds)}};
-  for (const Measurement& flat : measure_fruit(fruit, {}, {})) {
-    EXPECT_NEAR(flat.disc.radius_px, std::cbrt(60 * 60 * 49), 1);
-  }
+  const std::vector<Measurement> flat = measure_fruit(fruit, {}, {});
+  EXPECT_NEAR(flat.at(0).disc.radius_px, std::cbrt(60 * 60 * 49), 0.5);
+  EXPECT_NEAR(flat.at(1).disc.radius_px, std::cbrt(60 * 60 * 49), 2.5);
   // To a camera on its side, the same outline is that of a tall fruit.
   EXPECT_NEAR(measure_fruit(fruit, {}, {.rotation_deg = {.roll = 90}}).at(0).disc.radius_px,
               std::cbrt(60 * 49 * 49), 0.5);

@@ -2,6 +2,7 @@
 
 #include <librealsense2/hpp/rs_internal.hpp>
 #include <librealsense2/rs.hpp>
+#include <thread>
 
 namespace lyco {
 
@@ -42,6 +43,7 @@ void write_recording(const fs::path& path, const Camera& camera,
                              static_cast<int>(image.elemSize()), frame.time_s * 1000,
                              RS2_TIMESTAMP_DOMAIN_GLOBAL_TIME, number, profile.get(), unit_m});
     };
+    std::this_thread::sleep_for(std::chrono::duration<double>(frame.pause_s));
     send(depth, depth_profile, frame.pixels.depth);
     send(colour, colour_profile, frame.pixels.colour);
     ++number;

@@ -7,8 +7,9 @@
 namespace lyco {
 
 struct RecordedFrame {
-  double time_s = 0;  ///< Since 1970.
-  Pixels pixels;      ///< Either part may be empty. Depth is 16-bit.
+  double time_s = 0;   ///< Since 1970.
+  Pixels pixels;       ///< Either part may be empty. Depth is 16-bit.
+  double pause_s = 0;  ///< Of real time before it, by which a recording's duration goes.
 };
 
 /// Writes a RealSense .bag at 30 frames a second. `camera` has a size and intrinsics, which both

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <librealsense2/rs.hpp>
@@ -10,6 +11,9 @@
 
 namespace lyco {
 namespace {
+
+/// The streams of a whole recording stop within this time of each other.
+constexpr std::chrono::seconds kMaxRunOut{1};
 
 /// Each playback has its own. Closing the last one takes the SDK two seconds, so one more stays
 /// open.
@@ -59,6 +63,11 @@ class Stream {
   const rs2::sensor& sensor() const { return sensor_; }
   const rs2::playback& playback() const { return playback_; }
 
+  /// How much of the recording lies after the last frame that was played.
+  std::chrono::nanoseconds unplayed() const {
+    return playback_.get_duration() - std::chrono::nanoseconds(position_ns_.load());
+  }
+
   /// An empty frame after the last.
   rs2::frame next() {
     if (!std::exchange(started_, true)) start();
@@ -79,6 +88,7 @@ class Stream {
     sensor_.open(profile(type_));
     sensor_.start([this](rs2::frame frame) {
       frame.keep();
+      position_ns_ = playback_.get_position();
       std::unique_lock lock(mutex_);
       waiting_.push_back(std::move(frame));
       changed_.notify_all();
@@ -95,6 +105,7 @@ class Stream {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<rs2::frame> waiting_;
+  std::atomic<std::uint64_t> position_ns_ = 0;
   bool ended_ = false;
   bool started_ = false;
   rs2_stream type_;
@@ -172,6 +183,11 @@ class Recording : public Footage {
   std::optional<Shot> next() override {
     return with_sdk([&]() -> std::optional<Shot> {
       const rs2::frame colour = colour_.next();
+      // At a damaged place, the SDK stops as if at the end.
+      if (!colour && colour_.unplayed() > kMaxRunOut) {
+        throw Error("has no colour for its last {:.0f} s: it is damaged, or the camera dropped out",
+                    std::chrono::duration<double>(colour_.unplayed()).count());
+      }
       if (!colour) return std::nullopt;
       const cv::Mat depth = depth_ ? aligned_depth(colour) : cv::Mat();
       return Shot{time_ms(colour) / 1000, [=] { return Pixels{to_rgb(colour), depth}; }};
