@@ -1,4 +1,4 @@
-"""The error of `lyco detect`'s diameters, given the masks: on real apples, and on a simulated row."""
+"""The error of `lyco detect`'s diameters, given the masks: real apples, and a simulated row."""
 
 import csv
 import math
@@ -41,8 +41,8 @@ def measure(
 ) -> list[tuple[str, dict[str, str]]]:
     """Each sized sighting, with its annotation's `key`."""
     out = b.scratch / "out"
-    inputs = [folder / "color", "--depth", folder / "depth", "--detections", masks, "--rig", rig]
-    run(b.lyco, "detect", *inputs, "--out", out, "--overlays", "none", "--camera", CAMERA)
+    depth = ["--depth", str(folder / "depth"), "--rig", str(rig), "--camera", CAMERA]
+    run(b.lyco, "detect", folder / "color", *depth, "--detections", masks, "--out", out)
     coco = load(masks)
     names = {image["id"]: image["file_name"].removeprefix("color/") for image in coco["images"]}
     by_image = defaultdict(list)
@@ -119,9 +119,9 @@ def simulated(b: Bench) -> None:
     sizes = sizes_of(measure(b, row, row / "truth/near.json", row / "rig.toml", "fruit_id"), truth)
     print("A simulated row, against the sphere of equal volume")
     show("sightings", sizes)
-    for low, high in [(0, 0.03), (0.03, 0.1), (0.1, 2)]:
+    for low, high in [(0, 0.03), (0.03, 0.1), (0.1, math.inf)]:
         stated = [size for size in sizes if low <= size.error_mm / size.found_mm < high]
-        show(f"  stated error {low:.0%} to {high:.0%}", stated)
+        show(f"  stated error from {low:.0%}", stated)
     show("fruit, their views fused", fused(sizes))
 
 

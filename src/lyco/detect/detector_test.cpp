@@ -5,6 +5,7 @@
 
 #include "lyco/detect/candidates.h"
 #include "lyco/detect/windows.h"
+#include "lyco/engine/engine.h"
 #include "lyco/eval/tally.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"

@@ -133,9 +133,8 @@ const Camera& camera_of(const fs::path& file, const Rig& rig, const std::string&
     const std::string height = parse_paper_name(file.string()).camera;
     if (!height.empty() && (fallback.empty() || rig.find(height) != nullptr))
       return &rig.at(height);
-    if (const Camera* camera = rig.find(file.stem().string()); camera && is_footage_name(file)) {
-      return camera;
-    }
+    const Camera* namesake = rig.find(file.stem().string());
+    if (namesake != nullptr && is_footage_name(file)) return namesake;
     for (fs::path folder = file.parent_path(); folder.has_relative_path();
          folder = folder.parent_path()) {
       if (const Camera* camera = rig.find(folder.filename().string())) return camera;

@@ -33,7 +33,7 @@ class LeftOut {
   std::map<std::string, std::pair<std::size_t, fs::path>> kinds_;
 };
 
-/// What the names of the files in `depth_folder` start with, if that lies below `folder`.
+/// What the names of the files in `depth_folder` start with, as seen from `folder`.
 std::optional<std::string> depth_prefix(const fs::path& folder, const fs::path& depth_folder) {
   if (depth_folder.empty()) return std::nullopt;
   return fs::relative(depth_folder, folder).generic_string() + "/";

@@ -1,4 +1,4 @@
-#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <librealsense2/rs.hpp>
@@ -12,8 +12,10 @@
 namespace lyco {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// The streams of a whole recording stop within this time of each other.
-constexpr std::chrono::seconds kMaxRunOut{1};
+constexpr auto kMaxRunOut = 1s;
 
 /// Each playback has its own. Closing the last one takes the SDK two seconds, so one more stays
 /// open.
@@ -63,17 +65,15 @@ class Stream {
   const rs2::sensor& sensor() const { return sensor_; }
   const rs2::playback& playback() const { return playback_; }
 
-  /// How much of the recording lies after the last frame that was played.
-  std::chrono::nanoseconds unplayed() const {
-    return playback_.get_duration() - std::chrono::nanoseconds(position_ns_.load());
-  }
-
   /// An empty frame after the last.
   rs2::frame next() {
     if (!std::exchange(started_, true)) start();
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return ended_ || !waiting_.empty(); });
-    if (waiting_.empty()) return {};
+    if (waiting_.empty()) {
+      require_whole();
+      return {};
+    }
     rs2::frame frame = std::move(waiting_.front());
     waiting_.pop_front();
     changed_.notify_all();
@@ -88,12 +88,23 @@ class Stream {
     sensor_.open(profile(type_));
     sensor_.start([this](rs2::frame frame) {
       frame.keep();
-      position_ns_ = playback_.get_position();
+      const std::chrono::nanoseconds position(playback_.get_position());
       std::unique_lock lock(mutex_);
+      position_ = position;
       waiting_.push_back(std::move(frame));
       changed_.notify_all();
       changed_.wait(lock, [&] { return ended_ || waiting_.size() < 3; });
     });
+  }
+
+  /// At a damaged place, the SDK stops as if at the end. Depth may be absent from the start.
+  void require_whole() const {
+    const std::chrono::duration<double> unplayed =
+        playback_.get_duration() - position_.value_or(0ns);
+    if (position_ ? unplayed > kMaxRunOut : type_ == RS2_STREAM_COLOR) {
+      throw Error("has no {} for its last {:.0f} s: it is damaged, or the camera dropped out",
+                  type_ == RS2_STREAM_COLOR ? "colour" : "depth", unplayed.count());
+    }
   }
 
   void end() {
@@ -105,7 +116,7 @@ class Stream {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<rs2::frame> waiting_;
-  std::atomic<std::uint64_t> position_ns_ = 0;
+  std::optional<std::chrono::nanoseconds> position_;  ///< Of the last frame played.
   bool ended_ = false;
   bool started_ = false;
   rs2_stream type_;
@@ -172,9 +183,6 @@ class Recording : public Footage {
     if (!colour_.has(RS2_STREAM_DEPTH)) return;
 
     depth_ = std::make_unique<Stream>(path, RS2_STREAM_DEPTH);
-    depth_->profile(RS2_STREAM_DEPTH)
-        .register_extrinsics_to(profile,
-                                colour_.profile(RS2_STREAM_DEPTH).get_extrinsics_to(profile));
     // The unit is a float in metres, and so a little off its round value.
     camera_.depth_unit_mm =
         std::round(depth_->sensor().get_option(RS2_OPTION_DEPTH_UNITS) * 1e9) / 1e6;
@@ -183,11 +191,6 @@ class Recording : public Footage {
   std::optional<Shot> next() override {
     return with_sdk([&]() -> std::optional<Shot> {
       const rs2::frame colour = colour_.next();
-      // At a damaged place, the SDK stops as if at the end.
-      if (!colour && colour_.unplayed() > kMaxRunOut) {
-        throw Error("has no colour for its last {:.0f} s: it is damaged, or the camera dropped out",
-                    std::chrono::duration<double>(colour_.unplayed()).count());
-      }
       if (!colour) return std::nullopt;
       const cv::Mat depth = depth_ ? aligned_depth(colour) : cv::Mat();
       return Shot{time_ms(colour) / 1000, [=] { return Pixels{to_rgb(colour), depth}; }};
@@ -198,12 +201,21 @@ class Recording : public Footage {
   std::optional<Camera> camera() const override { return camera_; }
 
  private:
+  /// Tells the SDK how the sensor of one playback stands to that of the other.
+  void link_playbacks() const {
+    const rs2::stream_profile colour = colour_.profile(RS2_STREAM_COLOR);
+    depth_->profile(RS2_STREAM_DEPTH)
+        .register_extrinsics_to(colour,
+                                colour_.profile(RS2_STREAM_DEPTH).get_extrinsics_to(colour));
+  }
+
   /// From the depth frame that is nearest in time. All holes if none was taken with this one, as
   /// happens while a camera starts.
   cv::Mat aligned_depth(const rs2::video_frame& colour) {
     if (!nearest_) {
       nearest_ = depth_->next();
       following_ = depth_->next();
+      if (nearest_) link_playbacks();
     }
     while (following_ && apart_ms(following_, colour) <= apart_ms(nearest_, colour)) {
       nearest_ = std::exchange(following_, depth_->next());

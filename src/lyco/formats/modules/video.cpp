@@ -20,7 +20,11 @@ namespace {
 constexpr const char* kContainers = "mov,matroska,avi,mpegts,mpeg,asf";
 
 template <typename T, void (*kFree)(T**)>
-using Owned = std::unique_ptr<T, decltype([](T* object) { kFree(&object); })>;
+struct Freer {
+  void operator()(T* object) const { kFree(&object); }
+};
+template <typename T, void (*kFree)(T**)>
+using Owned = std::unique_ptr<T, Freer<T, kFree>>;
 using Frame = Owned<AVFrame, av_frame_free>;
 
 /// How a player turns the stored frames, as a phone held upright asks it to.
