@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <opencv2/imgproc.hpp>
-#include <optional>
 #include <span>
 
 #include "lyco/detect/classical_watershed.h"
+#include "lyco/measure/circle.h"
 
 namespace lyco {
 namespace {
@@ -55,42 +55,27 @@ Planes transform_colours(const cv::Mat& image) {
   return planes;
 }
 
-struct Circle {
-  cv::Point2d centre;
-  double radius = 0;
-
-  /// Fruit are not quite round, so the tolerance grows with them.
-  bool passes(cv::Point2d point) const {
-    return std::abs(cv::norm(point - centre) - radius) < 0.5 + 0.06 * radius;
-  }
-};
-
-std::optional<Circle> circle_through(cv::Point2d a, cv::Point2d b, cv::Point2d c) {
-  b -= a;
-  c -= a;
-  if (b.cross(c) == 0) return std::nullopt;
-  const cv::Point2d centre =
-      cv::Point2d(c.y * b.dot(b) - b.y * c.dot(c), b.x * c.dot(c) - c.x * b.dot(b)) /
-      (2 * b.cross(c));
-  return Circle{a + centre, cv::norm(centre)};
+/// Fruit are not quite round, so the tolerance grows with them.
+bool lies_on(const Circle& circle, cv::Point2d point) {
+  return std::abs(cv::norm(point - circle.centre) - circle.radius) < 0.5 + 0.06 * circle.radius;
 }
 
 /// Tries circles through three points of the outline, so that a hidden part does not pull the fit.
 void fit_circle(ColourRegion& region, int image_side) {
   constexpr int kSamples = 48;
-  const Outline& outline = region.outline;
+  const Contour& outline = region.outline;
   std::array<cv::Point2d, kSamples> samples;
   for (std::size_t i = 0; i < kSamples; ++i) samples.at(i) = outline[i * outline.size() / kSamples];
   const cv::Rect bounds = cv::boundingRect(outline);
   Circle best{.radius = std::max(bounds.width, bounds.height) / 2.0};
   for (const int gap : {8, 12, 16}) {
     for (int i = 0; i < kSamples; i += 3) {
-      const auto circle = circle_through(samples.at(i), samples.at((i + gap) % kSamples),
-                                         samples.at((i + 2 * gap) % kSamples));
-      if (!circle || circle->radius > 0.75 * std::max(bounds.width, bounds.height)) continue;
-      const auto count = std::ranges::count_if(samples, [&](auto p) { return circle->passes(p); });
+      const Circle circle = circle_through(samples.at(i), samples.at((i + gap) % kSamples),
+                                           samples.at((i + 2 * gap) % kSamples));
+      if (!(circle.radius <= 0.75 * std::max(bounds.width, bounds.height))) continue;
+      const auto count = std::ranges::count_if(samples, [&](auto p) { return lies_on(circle, p); });
       const double share = static_cast<double>(count) / kSamples;
-      if (share > region.on_circle) std::tie(region.on_circle, best) = std::pair(share, *circle);
+      if (share > region.on_circle) std::tie(region.on_circle, best) = std::pair(share, circle);
     }
   }
   region.radius = best.radius / image_side;
@@ -118,7 +103,7 @@ std::vector<ColourRegion> find_colour_regions(const cv::Mat& image) {
   constexpr double kLeastOnCircle = 0.4;
   const Planes planes = transform_colours(image);
   std::vector<ColourRegion> regions;
-  for (Outline& outline : watershed_outlines(planes.lab, planes.gradient)) {
+  for (Contour& outline : watershed_outlines(planes.lab, planes.gradient)) {
     ColourRegion region{std::move(outline)};
     fit_circle(region, std::max(image.cols, image.rows));
     if (region.on_circle < kLeastOnCircle) continue;

@@ -63,7 +63,7 @@ class Hierarchy {
     }
   }
 
-  std::vector<Outline> join_all() {
+  std::vector<Contour> join_all() {
     for (Region& region : regions_) outline_if_compact(region);
     while (!weakest_.empty()) {
       auto [strength, into, from] = weakest_.top();
@@ -120,9 +120,9 @@ class Hierarchy {
       std::transform(row, row + box.width, patch[y],
                      [&](int basin) { return region_of_[basin] == index; });
     }
-    std::vector<Outline> pieces;
+    std::vector<Contour> pieces;
     cv::findContours(patch, pieces, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE, box.tl());
-    outlines_.push_back(std::move(*std::ranges::max_element(pieces, {}, &Outline::size)));
+    outlines_.push_back(std::move(*std::ranges::max_element(pieces, {}, &Contour::size)));
   }
 
   /// A border's strength and its two regions. It is stale if either has changed since.
@@ -132,12 +132,12 @@ class Hierarchy {
   std::vector<Region> regions_;
   std::vector<int> region_of_;  ///< For each basin.
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> weakest_;
-  std::vector<Outline> outlines_;
+  std::vector<Contour> outlines_;
 };
 
 }  // namespace
 
-std::vector<Outline> watershed_outlines(const cv::Mat& colours, const cv::Mat_<float>& gradient) {
+std::vector<Contour> watershed_outlines(const cv::Mat& colours, const cv::Mat_<float>& gradient) {
   return Hierarchy(flood(colours, gradient), gradient).join_all();
 }
 
