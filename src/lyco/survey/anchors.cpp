@@ -50,9 +50,13 @@ std::vector<Pass> passes_of(const std::deque<Viewpoint>& viewpoints) {
 
 }  // namespace
 
-Anchors anchor_to_row(const std::deque<Viewpoint>& viewpoints) {
-  Anchors anchors{.lead_mm = std::vector<double>(viewpoints.size())};
-  for (Pass& pass : passes_of(viewpoints)) {
+Anchors anchor_to_row(const FaceMap& map) {
+  Anchors anchors;
+  for (const Viewpoint& viewpoint : map.viewpoints())
+    anchors.lead_mm.push_back(viewpoint.correction[0]);
+  if (std::ranges::none_of(map.views(), &View::has_depth)) return anchors;
+
+  for (Pass& pass : passes_of(map.viewpoints())) {
     const double jitter = pass.changes.median().value_or(0);
     const auto slipped = [&](const Leg& from, const Leg& to, double way_mm) {
       return std::abs(to.correction() - from.correction()) >

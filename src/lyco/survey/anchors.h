@@ -1,15 +1,14 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
-#include "lyco/survey/view.h"
+#include "lyco/survey/face_map.h"
 
 namespace lyco {
 
 /// A map that the fruit keep consistent has the cameras' scale, which is good to about a per cent:
 /// a metre along a real row. So the reported positions rule in the long run, unless the wheel
-/// plainly slipped.
+/// plainly slipped. A map without depth has no scale of its own, and they always rule.
 struct Anchors {
   /// For each viewpoint: how far the map there lies ahead of the row.
   std::vector<double> lead_mm;
@@ -17,6 +16,6 @@ struct Anchors {
   double slip_mm = 0;
 };
 
-Anchors anchor_to_row(const std::deque<Viewpoint>& viewpoints);
+Anchors anchor_to_row(const FaceMap& map);
 
 }  // namespace lyco

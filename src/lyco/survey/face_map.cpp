@@ -6,6 +6,22 @@
 
 namespace lyco {
 
+namespace {
+
+constexpr float kHandUnsteadiness = 1.2e-4F;
+
+/// The views that say most of where the camera was: whole fruit, near by.
+std::vector<View> clearest(std::vector<View> views) {
+  constexpr std::size_t kEnough = 12;
+  std::ranges::stable_sort(views, std::greater(), [](const View& view) {
+    return view.size / (view.sighting.relative_error + 0.05);
+  });
+  views.resize(std::min(views.size(), kEnough));
+  return views;
+}
+
+}  // namespace
+
 void FaceMap::Held::move(const cv::Vec2d& shift) {
   viewpoint.correction += shift;
   for (View& view : views) view.origin += shift;
@@ -16,6 +32,7 @@ int FaceMap::number_of(const Camera& camera) {
   if (number == std::ssize(cameras_)) {
     cameras_.push_back(camera);
     camera_drift_.emplace_back();
+    frames_taken_.emplace_back();
   }
   return static_cast<int>(number);
 }
@@ -44,6 +61,9 @@ void FaceMap::add(const SurveyFrame& frame, double distance_mm) {
                           .coarse_depth = frame.coarse_depth},
             .views = views_of(frame, plane_, distance_mm)};
   guess_nearness(held.views);
+  if (carrier_ == Carrier::kHand) {
+    for (View& view : held.views) view.unsteadiness = kHandUnsteadiness;
+  }
   const auto is_another_stop = [&](const Held& other) {
     return other.viewpoint.reported != held.viewpoint.reported ||
            other.viewpoint.camera == held.viewpoint.camera;
@@ -59,9 +79,19 @@ void FaceMap::flush() {
   stop_.clear();
 }
 
+/// A track that its camera has failed to confirm would only catch other strays.
+bool FaceMap::is_stale(const Track& track) const {
+  constexpr int kConfirmingViews = 3;
+  constexpr int kPatience = 5;
+  const auto views = std::ssize(track.views());
+  if (views >= kConfirmingViews) return false;
+  const Viewpoint& last = viewpoint_of(track.views().back());
+  return frames_taken_[last.camera] - last.frames_before > kPatience * views;
+}
+
 /// Appends to `pairs`, and numbers the views from `first`.
 void FaceMap::find_pairs(const std::vector<View>& views, const cv::Vec2d& reach, int first,
-                         std::vector<Pair>& pairs) const {
+                         std::vector<Pair>& pairs) {
   double start = std::numeric_limits<double>::max();
   double end = -start;
   for (const View& view : views) {
@@ -72,8 +102,13 @@ void FaceMap::find_pairs(const std::vector<View>& views, const cv::Vec2d& reach,
   }
   std::vector<std::pair<int, const Track*>> nearby;
   for (auto entry = tracks_along_row_.lower_bound(start);
-       entry != tracks_along_row_.end() && entry->first <= end; ++entry) {
-    nearby.emplace_back(entry->second, &tracks_[entry->second]);
+       entry != tracks_along_row_.end() && entry->first <= end;) {
+    const Track& track = tracks_[entry->second];
+    if (is_stale(track)) {
+      entry = tracks_along_row_.erase(entry);
+    } else {
+      nearby.emplace_back(entry++->second, &track);
+    }
   }
   for (int i = first; const View& view : views) {
     for (const auto& [index, track] : nearby) {
@@ -91,7 +126,7 @@ void FaceMap::correct_stop() {
   bool with_depth = false;
   for (Held& held : stop_) {
     held.move(expected.mean + camera_drift_[held.viewpoint.camera]);
-    find_pairs(held.views, reach_of(expected.variance), count, pairs);
+    find_pairs(clearest(held.views), reach_of(expected.variance), count, pairs);
     count += static_cast<int>(held.views.size());
     with_depth = with_depth || std::ranges::any_of(held.views, &View::has_depth);
   }
@@ -124,6 +159,7 @@ void FaceMap::extend_tracks(Held& held) {
       tracks_.emplace_back(view, index);
     }
   }
+  held.viewpoint.frames_before = frames_taken_[held.viewpoint.camera]++;
   viewpoints_.push_back(std::move(held.viewpoint));
 }
 

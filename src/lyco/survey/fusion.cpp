@@ -58,7 +58,7 @@ CountedFruit fuse(const Identity& identity, const FaceMap& map, const Grader& gr
     const View& view = map.views()[index];
     const Sighting& sighting = view.sighting;
     views.push_back(&view);
-    fruit.views.push_back({map.viewpoints()[view.viewpoint].frame, sighting.box});
+    fruit.views.push_back({map.viewpoint_of(index).frame, sighting.box});
     if (sighting.diameter_mm && sighting.relative_error < kUnknownSize) {
       diameters.add(*sighting.diameter_mm, view.weight());
     }

@@ -1,34 +1,25 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
 #include <vector>
 
+#include "lyco/survey/corners.h"
 #include "lyco/survey/view.h"
 
 namespace lyco {
-
-/// Corners of an image, and how it looks around each.
-struct Corners {
-  std::vector<cv::Point2f> pixels;
-  cv::Mat descriptors;
-};
-
-/// Any number of threads may call it at once.
-Corners find_corners(const cv::Mat& image);
 
 /// Tells from a video's frames where its camera went, as if the near foliage were kUsualDistanceMm
 /// away.
 class ImageMotion {
  public:
-  /// Sets the position and the rise of the next frame.
-  void place(SurveyFrame& frame, Corners corners);
+  /// Sets the position and the rise of the next frame, and takes the camera's roll and approach out
+  /// of its sightings' discs. False if the images did not tell, and the last move was repeated.
+  bool place(SurveyFrame& frame, Corners corners);
 
  private:
-  std::optional<cv::Vec2d> move_of_corners(const Corners& corners, const SurveyFrame& frame) const;
-
-  Corners corners_;  ///< These three are the last frame's.
+  Corners corners_;  ///< These four are the last frame's.
   std::vector<View> constellation_;
   cv::Vec2d move_;
+  std::complex<double> steadying_ = 1;
   cv::Vec2d place_;
 };
 

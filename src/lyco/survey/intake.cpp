@@ -11,6 +11,7 @@ namespace lyco {
 namespace {
 
 struct Glance {
+  std::vector<Sighting> sightings;
   cv::Mat coarse_depth;
   Corners corners;
   bool black = false;
@@ -27,9 +28,13 @@ bool is_black(const cv::Mat& image) {
 }  // namespace
 
 std::any Intake::look(const FrameResult& result, const Pixels& pixels) const {
-  return Glance{coarse_depth(pixels.depth, result.camera),
-                source_->kind == SourceKind::kVideos ? find_corners(pixels.colour) : Corners(),
-                result.fruit.empty() && is_black(pixels.colour)};
+  Glance glance{.coarse_depth = coarse_depth(pixels.depth, result.camera),
+                .black = result.fruit.empty() && is_black(pixels.colour)};
+  for (std::size_t i = 0; i < result.fruit.size(); ++i) {
+    glance.sightings.push_back(sighting_of(result.fruit[i], result.measurements[i], pixels));
+  }
+  if (source_->kind == SourceKind::kVideos) glance.corners = find_corners(pixels.colour);
+  return glance;
 }
 
 void Intake::add(FrameResult& result) {
@@ -61,9 +66,7 @@ void Intake::add(FrameResult& result) {
   ++(glance.black ? black_ : used_);
   if (glance.black) return;
   frame.coarse_depth = glance.coarse_depth;
-  for (std::size_t i = 0; i < result.fruit.size(); ++i) {
-    frame.sightings.push_back(Sighting::of(result.fruit[i], result.measurements[i]));
-  }
+  frame.sightings = std::move(glance.sightings);
   hand_on(std::move(frame), result.file, std::move(glance.corners));
 }
 
@@ -75,8 +78,9 @@ void Intake::hand_on(SurveyFrame frame, std::size_t file, Corners corners) {
   }
   if (source_->kind == SourceKind::kVideos) {
     frame.camera.foreground_mm.reset();  // A video's lengths are not millimetres.
-    if (!motion_.contains(file)) motion_.clear();
-    motion_[file].place(frame, std::move(corners));
+    const bool is_first = !motion_.contains(file);
+    if (is_first) motion_.clear();
+    if (!motion_[file].place(frame, std::move(corners)) && !is_first) ++lost_;
   }
   merger_->add(std::move(frame));
 }
@@ -102,6 +106,12 @@ void Intake::finish() {
   if (unplaced_ > 0) {
     notes_.warnings.push_back(fmt::format("left out {} that the position log puts in no row",
                                           counted(unplaced_, "frame")));
+  }
+  if (50 * lost_ > used_) {
+    notes_.warnings.push_back(
+        fmt::format("the camera's motion was lost in {} of {} frames, so the count is doubtful; "
+                    "film more slowly, and in more light",
+                    lost_, used_));
   }
   if (black_ > 0) {
     notes_.warnings.push_back(

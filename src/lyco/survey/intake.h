@@ -47,6 +47,7 @@ class Intake {
   std::vector<SurveyFrame> row_;               ///< Held back until their heading is known.
   int used_ = 0;
   int black_ = 0;
+  int lost_ = 0;
   int unplaced_ = 0;
   std::optional<double> first_unplaced_s_;
   RunNotes notes_;

@@ -17,19 +17,19 @@ constexpr double kNotableSlipMm = 200;
 void leave_out(const std::vector<int>& views, Verdict verdict, const FaceMap& map, Merged& merged) {
   for (const int index : views) {
     const View& view = map.views()[index];
-    merged.left_out.push_back(
-        {{map.viewpoints()[view.viewpoint].frame, view.sighting.box}, verdict});
+    merged.left_out.push_back({{map.viewpoint_of(index).frame, view.sighting.box}, verdict});
   }
 }
 
 void locate(CountedFruit& fruit, const Identity& identity, const FaceMap& map,
             const Anchors& anchors) {
   const Track& track = *identity.track;
-  const int viewpoint = map.views()[track.views().front()].viewpoint;
-  fruit.x_mm = track.place()[0] - anchors.lead_mm[viewpoint];
+  double lead_mm = 0;
+  for (const int view : track.views()) lead_mm += anchors.lead_mm[map.views()[view].viewpoint];
+  fruit.x_mm = track.place()[0] - lead_mm / static_cast<double>(track.views().size());
   fruit.z_mm = track.place()[1];
   // A guessed focal length scales distances alone.
-  if (map.cameras()[map.viewpoints()[viewpoint].camera].intrinsics &&
+  if (map.cameras()[map.viewpoint_of(track.views().front()).camera].intrinsics &&
       track.distance_error() < 0.2 * track.distance()) {
     fruit.y_mm = map.plane().y_at(track.distance());
   }
@@ -79,7 +79,7 @@ void Merger::count_face(const Face& face, const FaceMap& map, Merged& merged) co
   const auto& [row, side, facing] = face;
   const std::vector<Identity> identities = join_tracks(map);
   const Judge judge(map, identities);
-  const Anchors anchors = anchor_to_row(map.viewpoints());
+  const Anchors anchors = anchor_to_row(map);
   for (const Identity& identity : identities) {
     const Verdict verdict = judge.verdict_on(identity);
     leave_out(identity.repeats, Verdict::kRepeat, map, merged);
@@ -100,7 +100,7 @@ void Merger::count_face(const Face& face, const FaceMap& map, Merged& merged) co
     const double shift = viewpoint.correction[0] - anchors.lead_mm[i++];
     merged.stretches.push_back({viewpoint.frame, start + shift, end + shift});
   }
-  if (options_.carrier == Carrier::kTrolley && anchors.slip_mm > kNotableSlipMm) {
+  if (anchors.slip_mm > kNotableSlipMm) {
     merged.warnings.push_back(fmt::format(
         "row {}: the positions part from the images by up to {:.0f} mm. The wheel seems to have "
         "slipped, so the images were followed; if it did not, check the rig's fx and depth_unit_mm",

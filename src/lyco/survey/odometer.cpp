@@ -8,7 +8,7 @@ namespace {
 
 // Standard errors, as shares of a step.
 constexpr double kWheelSlip = 0.03;
-constexpr double kImageSlip = 0.15;
+constexpr double kImageSlip = 0.25;
 constexpr double kImageRise = 0.03;
 /// Without depth, fruit cannot tell a longer step from a nearer row, so the scale must come from
 /// the reported steps.

@@ -9,24 +9,6 @@
 
 namespace lyco {
 
-Sighting Sighting::of(const Fruit& fruit, const Measurement& measured) {
-  Sighting sighting{.box = fruit.mask.bounds(),
-                    .centre = measured.disc.centre,
-                    .radius_px = static_cast<float>(measured.disc.radius_px),
-                    .relative_error = static_cast<float>(measured.disc.relative_error),
-                    .free_share = static_cast<float>(measured.disc.free_share),
-                    .foreground = measured.foreground,
-                    .ripe = fruit.ripe,
-                    .red_fraction = fruit.red_fraction,
-                    .score = static_cast<float>(fruit.score),
-                    .class_index = fruit.class_index};
-  if (measured.sphere) {
-    sighting.depth_mm = static_cast<float>(measured.sphere->centre_mm.z);
-    sighting.diameter_mm = static_cast<float>(measured.sphere->diameter_mm);
-  }
-  return sighting;
-}
-
 Intrinsics SurveyFrame::lens() const {
   // The long side spans 70 degrees, as with a D435 and most phones.
   const double focal = 0.72 * std::max(size.width, size.height);

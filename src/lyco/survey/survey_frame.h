@@ -6,30 +6,9 @@
 #include <vector>
 
 #include "lyco/core/camera.h"
-#include "lyco/core/fruit.h"
-#include "lyco/measure/measurement.h"
-
-// What the merger is given of each frame. A night's sightings are all kept, so they hold no masks.
+#include "lyco/survey/sighting.h"
 
 namespace lyco {
-
-/// One fruit in one image: a Fruit with its Measurement.
-struct Sighting {
-  cv::Rect box;
-  cv::Point2f centre;  ///< These four are its Disc.
-  float radius_px = 0;
-  float relative_error = 0.02F;
-  float free_share = 1;
-  std::optional<float> depth_mm;  ///< Of its centre.
-  std::optional<float> diameter_mm;
-  std::optional<bool> foreground;
-  std::optional<bool> ripe;
-  std::optional<float> red_fraction;
-  float score = 1;
-  int class_index = 0;
-
-  static Sighting of(const Fruit& fruit, const Measurement& measured);
-};
 
 /// Where the trolley is said to have been.
 struct Placement {
@@ -42,6 +21,7 @@ struct Placement {
   cv::Vec2d place() const { return {position_mm, rise_mm}; }
 };
 
+/// What the merger is given of a frame.
 struct SurveyFrame {
   int number = 0;  ///< The caller's; results refer to the frame by it.
   Placement placement;

@@ -63,6 +63,7 @@ double Agreement::trust(const cv::Vec2d& shift) const {
 
 Track::Track(const View& view, int index)
     : anchor_(view.origin),
+      last_origin_(view.origin),
       state_(view.slope[0], view.slope[1], view.nearness),
       covariance_(noise_of(view, {})),
       size_(view.size),
@@ -72,14 +73,21 @@ Track::Track(const View& view, int index)
 
 cv::Vec2d Track::place() const { return anchor_ + cv::Vec2d(state_[0], state_[1]) * distance(); }
 
+double Track::stray(const View& view) const {
+  const cv::Vec2d way = view.origin - last_origin_;
+  return view.unsteadiness * std::sqrt(way.dot(way));
+}
+
 Track::Innovation Track::innovation(const View& view) const {
   const cv::Vec2d baseline = view.origin - anchor_;
   // A guessed nearness starts a track, and says nothing new after that.
   const cv::Matx33d observation(1, 0, -baseline[0], 0, 1, -baseline[1], 0, 0,
                                 view.has_depth() ? 1 : 0);
   const cv::Vec3d seen(view.slope[0], view.slope[1], view.has_depth() ? view.nearness : 0);
-  return {observation, seen - observation * state_,
-          observation * covariance_ * observation.t() + noise_of(view, baseline)};
+  const double strayed = square(stray(view));
+  const cv::Matx33d prior = covariance_ + cv::Matx33d::diag({strayed, strayed, 0});
+  return {prior, observation, seen - observation * state_,
+          observation * prior * observation.t() + noise_of(view, baseline)};
 }
 
 std::optional<Agreement> Track::compare(const View& view, const cv::Vec2d& reach) const {
@@ -87,17 +95,18 @@ std::optional<Agreement> Track::compare(const View& view, const cv::Vec2d& reach
   const cv::Vec2d baseline = view.origin - anchor_;
   for (const int axis : {1, 0}) {
     const double off = view.slope[axis] - state_[axis] + baseline[axis] * nearness;
-    const double slack = 1.5 * std::max<double>(size_, view.size) + reach[axis] * nearness;
+    const double slack =
+        1.5 * std::max<double>(size_, view.size) + reach[axis] * nearness + 2 * stray(view);
     const double beyond = std::abs(off) - slack;
     if (beyond > 0 && square(beyond) > 9 * square(baseline[axis]) * covariance_(2, 2)) return {};
   }
 
-  const auto [observation, residual, covariance] = innovation(view);
+  const auto [prior, observation, residual, covariance] = innovation(view);
   const cv::Matx33d precision = covariance.inv();
   const cv::Matx22d lateral = precision.get_minor<2, 2>(0, 0);
   const cv::Vec3d pull = precision * residual;
   const cv::Vec2d removable = lateral.inv() * cv::Vec2d(pull[0], pull[1]);
-  const double size_variance = size_variance_ + size_noise_of(view);
+  const double size_variance = size_variance_ + square(stray(view)) + size_noise_of(view);
   Agreement agreement{
       .best_shift = -removable / nearness,
       .precision = lateral * square(nearness),
@@ -118,14 +127,16 @@ std::optional<Agreement> Track::compare(const View& view, const cv::Vec2d& reach
 
 void Track::add(const View& view, int index) {
   constexpr double kLeastNearness = 1e-4;
-  const auto [observation, residual, covariance] = innovation(view);
+  const auto [prior, observation, residual, covariance] = innovation(view);
   const cv::Matx33d precision = covariance.inv();
   const double trust =
       std::min(1.0, (kFreedom + 3) / (kFreedom + residual.dot(precision * residual)));
-  const cv::Matx33d gain = covariance_ * observation.t() * precision * trust;
+  const cv::Matx33d gain = prior * observation.t() * precision * trust;
   state_ += gain * residual;
   state_[2] = std::max(state_[2], kLeastNearness);
-  covariance_ -= gain * observation * covariance_;
+  covariance_ = prior - gain * observation * prior;
+  size_variance_ += square(stray(view));
+  last_origin_ = view.origin;
 
   const double share = size_variance_ / (size_variance_ + size_noise_of(view));
   size_ *= std::pow(view.size / size_, share);

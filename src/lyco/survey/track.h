@@ -41,14 +41,18 @@ class Track {
 
  private:
   struct Innovation {
+    cv::Matx33d prior;  ///< The state's covariance, grown since the last view.
     cv::Matx33d observation;
     cv::Vec3d residual;
     cv::Matx33d covariance;
   };
+  /// How far, as a slope, the picture may have strayed since the last view.
+  double stray(const View& view) const;
   Innovation innovation(const View& view) const;
 
   cv::Vec2d anchor_;  ///< The first view's origin.
-  cv::Vec3d state_;   ///< The slope from the anchor, and the nearness.
+  cv::Vec2d last_origin_;
+  cv::Vec3d state_;  ///< The slope from the anchor, and the nearness.
   cv::Matx33d covariance_;
   double size_;           ///< As a View's.
   double size_variance_;  ///< Relative.

@@ -25,9 +25,11 @@ struct Plane {
 struct View {
   Sighting sighting;
   int viewpoint = 0;
-  cv::Vec2d origin;    ///< Where the ray meets the plane.
-  cv::Vec2f slope;     ///< Along the row and up, for each millimetre of distance.
-  float size = 0;      ///< The fruit's radius over its distance.
+  cv::Vec2d origin;  ///< Where the ray meets the plane.
+  cv::Vec2f slope;   ///< Along the row and up, for each millimetre of distance.
+  float size = 0;    ///< The fruit's radius over its distance.
+  /// By how many radians the camera may have turned unnoticed, for each millimetre of its way.
+  float unsteadiness = 0;
   float nearness = 0;  ///< Measured if the sighting has depth, and else a guess.
 
   bool has_depth() const { return sighting.depth_mm.has_value(); }
@@ -39,7 +41,8 @@ struct View {
 /// One frame's camera, where it stood.
 struct Viewpoint {
   int frame = 0;
-  int camera = 0;  ///< Numbered within the face.
+  int camera = 0;         ///< Numbered within the face.
+  int frames_before = 0;  ///< By that camera, on this face.
   cv::Vec2d reported;
   cv::Vec2d correction;          ///< What the fruit showed had to be added to the reported place.
   cv::Affine3f row_from_camera;  ///< As reported.
