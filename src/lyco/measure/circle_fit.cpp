@@ -6,6 +6,7 @@
 #include <numbers>
 #include <opencv2/core.hpp>
 
+#include "lyco/measure/circle.h"
 #include "lyco/measure/median.h"
 
 namespace lyco {
@@ -33,11 +34,6 @@ constexpr double kPriorSpread = 0.25;
 constexpr double kTukeyDeviations = 4.7;
 constexpr int kRefinements = 5;
 
-struct Circle {
-  cv::Point2d centre;
-  double radius = 0;
-};
-
 /// An outline point as seen from a circle's centre.
 struct Spoke {
   cv::Point2d direction;
@@ -63,16 +59,6 @@ double half_length(const Outline& outline) {
     }
   }
   return std::sqrt(square) / 2;
-}
-
-/// For points on a line, the radius is not finite.
-Circle circle_through(cv::Point2d a, cv::Point2d b, cv::Point2d c) {
-  b -= a;
-  c -= a;
-  const cv::Point2d offset =
-      cv::Point2d(c.y * b.dot(b) - b.y * c.dot(c), b.x * c.dot(c) - c.x * b.dot(b)) /
-      (2 * b.cross(c));
-  return {a + offset, cv::norm(offset)};
 }
 
 /// About the number of points on the circle, less twice that of those outside it.
