@@ -8,30 +8,41 @@
 namespace lyco {
 namespace {
 
+struct Sums {
+  int count = 0;
+  int ripe = 0;
+  double kg = 0;
+  double ripe_kg = 0;
+
+  void add(const sim::TrueFruit& fruit) {
+    ++count;
+    kg += fruit.weight_g() / 1000;
+    if (!fruit.ripe()) return;
+    ++ripe;
+    ripe_kg += fruit.weight_g() / 1000;
+  }
+  std::vector<std::string> after(std::vector<std::string> cells) const {
+    cells.insert(cells.end(),
+                 {std::to_string(count), std::to_string(ripe), std::to_string(count - ripe),
+                  format_figure(kg, 2), format_figure(ripe_kg, 2)});
+    return cells;
+  }
+};
+
 Table truth_table(const sim::Simulated& made) {
-  struct Sums {
-    int count = 0;
-    int ripe = 0;
-    double kg = 0;
-    double ripe_kg = 0;
-  };
-  std::vector<Sums> sums(made.plots.size());
+  std::vector<Sums> by_plot(made.plots.size());
+  Sums total;
   for (const sim::TrueFruit& fruit : made.visible) {
-    Sums& sum = sums[fruit.plot];
-    ++sum.count;
-    sum.kg += fruit.weight_g() / 1000;
-    if (!fruit.ripe()) continue;
-    ++sum.ripe;
-    sum.ripe_kg += fruit.weight_g() / 1000;
+    by_plot[fruit.plot].add(fruit);
+    total.add(fruit);
   }
   Table table{"The truth, of the fruit that are visible",
               {"plot", "row", "genotype", "count", "ripe", "unripe", "kg", "ripe kg"}};
   for (std::size_t i = 0; const sim::TruePlot& plot : made.plots) {
-    const auto [count, ripe, kg, ripe_kg] = sums[i++];
-    table.rows.push_back({plot.name, std::to_string(plot.row), plot.genotype.name,
-                          std::to_string(count), std::to_string(ripe), std::to_string(count - ripe),
-                          format_figure(kg, 2), format_figure(ripe_kg, 2)});
+    table.rows.push_back(
+        by_plot[i++].after({plot.name, std::to_string(plot.row), plot.genotype.name}));
   }
+  if (made.plots.size() > 1) table.rows.push_back(total.after({"total", "", ""}));
   return table;
 }
 

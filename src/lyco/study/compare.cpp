@@ -159,6 +159,10 @@ Study compare(const CompareOptions& options, Progress& progress) {
   std::optional<DepthSet> depth;
   if (!options.depth.empty()) {
     depth.emplace(truth, options.depth, choose_rig(options, truth, study), options.camera);
+    if (options.rig.empty()) {
+      within("with the paper's cut-offs, since no --rig was given",
+             [&] { depth->read(0, truth.images.front()); });
+    }
   }
   study.label_counts = count_labels("test", truth);
   if (!options.train.empty()) {

@@ -87,8 +87,9 @@ TEST_F(PaperFiles, TheCommandWritesEveryTableAndFigure) {
   EXPECT_EQ(Sheet(at("study/one_class.csv"), {"literal_recall"}).size(), 4 * 3 * 3);
   EXPECT_EQ(Sheet(at("study/two_classes.csv"), {"ms_per_frame"}).size(), 4 * 3 * 3 * 2);
   const std::string page = read_file(at("study/report.html"));
-  for (const char* part : {"Table 2", "Table 4", "Table 5", "Figure 3", "Figure 4", "Figure 5",
-                           "Figure 6", "Figure 7", "unconfirmed", "&lt;b&gt; + depth"}) {
+  for (const char* part :
+       {"Table 2", "Table 4", "Table 5", "Figure 3", "Figure 4", "Figure 5", "Figure 6", "Figure 7",
+        "unconfirmed", "&lt;b&gt; + depth", "<tr class=\"camera\">"}) {
     EXPECT_THAT(page, HasSubstr(part));
   }
 }
