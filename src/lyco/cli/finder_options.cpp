@@ -15,6 +15,12 @@ void add_detector_options(CLI::App& command, DetectorOptions& options) {
                   "The network's long side: larger finds smaller fruit; default: the model's")
       ->check(between(kMinNetworkSize, kMaxNetworkSize))
       ->type_name("N");
+  std::vector<std::pair<std::string, Tiles>> tilings;
+  for (const Tiles tiles : {Tiles::kAuto, Tiles::kAlways, Tiles::kOff}) {
+    tilings.emplace_back(kTilesNames.at(static_cast<std::size_t>(tiles)), tiles);
+  }
+  add_choice(command, "--tiles", options.tiles, tilings,
+             "Look closer for small fruit in large photos; default: auto, but off with --size");
   command
       .add_option("--max-detections", options.max_detections,
                   "Keep the best N in each image; default: no limit")
@@ -42,7 +48,7 @@ void add_finder_options(CLI::App& command, FinderOptions& options) {
   command
       .add_option("--detections", options.detections,
                   "Take the masks from this COCO file, and run no model")
-      ->excludes("--model", "--size", "--max-detections", "--precision")
+      ->excludes("--model", "--size", "--tiles", "--max-detections", "--precision")
       ->type_name("FILE");
 }
 

@@ -5,17 +5,23 @@
 #include "lyco/core/error.h"
 #include "lyco/detect/dense_segmenter.h"
 #include "lyco/detect/rcnn_segmenter.h"
+#include "lyco/detect/tiles.h"
 #include "lyco/formats/image.h"
 
 namespace lyco {
 namespace {
 
+/// A RealSense frame has fewer, and keeps its speed.
+constexpr int kLargePhotoPixels = 1'100'000;
+
 DetectorSettings settle(const Model& model, const DetectorOptions& options) {
+  const bool size_is_fixed = options.size || model.is_mask_rcnn();
   return {.min_score = options.min_score.value_or(model.min_score),
           .size = options.size.value_or(model.size),
           .short_side = options.size ? 0 : model.short_side,
           .max_detections = options.max_detections,
-          .precision = effective_precision(options.precision)};
+          .precision = effective_precision(options.precision),
+          .tiles = options.tiles.value_or(size_is_fixed ? Tiles::kOff : Tiles::kAuto)};
 }
 
 std::unique_ptr<Segmenter> make_segmenter(const Model& model, Precision precision) {
@@ -23,17 +29,14 @@ std::unique_ptr<Segmenter> make_segmenter(const Model& model, Precision precisio
   return std::make_unique<DenseSegmenter>(model, precision);
 }
 
-/// A pixel shows one fruit, so a mask that mostly shares its pixels with a better one is a second
-/// sighting of the same fruit.
+/// By falling score, each fruit once.
 std::vector<Fruit> drop_repeats(std::vector<Fruit> found) {
   std::ranges::stable_sort(found, std::greater(), &Fruit::score);
   std::vector<Fruit> kept;
   for (Fruit& fruit : found) {
-    const auto repeats = [&](const Fruit& better) {
-      return 2 * intersection_area(fruit.mask, better.mask) > fruit.mask.area();
-    };
-    if (!fruit.mask.empty() && std::ranges::none_of(kept, repeats))
-      kept.push_back(std::move(fruit));
+    const auto shows_it = [&](const Fruit& better) { return repeats(fruit, better); };
+    if (fruit.mask.empty() || std::ranges::any_of(kept, shows_it)) continue;
+    kept.push_back(std::move(fruit));
   }
   return kept;
 }
@@ -54,14 +57,14 @@ cv::Size network_size(cv::Size image_size, int size, int short_side) {
 
 Detector::Detector(const Model& model, const DetectorOptions& options)
     : settings_(settle(model, options)),
+      sure_score_(model.min_score),
       grader_(model.classes, options.ripe_by),
       pattern_(make_segmenter(model, settings_.precision)) {}
 
 std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
   if (image.empty() || image.type() != CV_8UC3) throw Error("the image is not 8-bit RGB");
   std::unique_ptr<Segmenter> segmenter = borrow_segmenter();
-  const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
-  std::vector<Fruit> fruit = drop_repeats(segmenter->segment(image, scaled, settings_.min_score));
+  std::vector<Fruit> fruit = find_fruit(image, *segmenter);
   if (settings_.max_detections && std::ssize(fruit) > *settings_.max_detections) {
     fruit.resize(*settings_.max_detections);
   }
@@ -69,6 +72,28 @@ std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
 
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(segmenter));
+  return fruit;
+}
+
+std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Segmenter& segmenter) const {
+  const double least = std::min(settings_.min_score, sure_score_);
+  const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
+  std::vector<Fruit> fruit = drop_repeats(segmenter.segment(image, scaled, least));
+
+  const auto needs_closer_look = [&](double scale) {
+    if (settings_.tiles == Tiles::kAlways) return scale < 1;
+    return settings_.tiles == Tiles::kAuto && image.total() > kLargePhotoPixels && scale <= 0.5 &&
+           calls_for_closer_look(fruit, scale, sure_score_);
+  };
+  const auto is_sure = [&](const Fruit& one) { return one.score >= sure_score_; };
+  double scale = 1.0 * std::max(scaled.width, scaled.height) / std::max(image.cols, image.rows);
+  while (needs_closer_look(scale)) {
+    scale = std::min(2 * scale, 1.0);
+    const std::span sure(fruit.begin(), std::ranges::partition_point(fruit, is_sure));
+    std::ranges::move(look_closer(segmenter, image, scale, least, sure), std::back_inserter(fruit));
+    fruit = drop_repeats(std::move(fruit));
+  }
+  std::erase_if(fruit, [&](const Fruit& one) { return one.score < settings_.min_score; });
   return fruit;
 }
 

@@ -14,12 +14,22 @@
 
 namespace lyco {
 
+/// When to look closer, in tiles, for fruit that are too small at the network's size.
+enum class Tiles : std::uint8_t {
+  kOff,
+  kAuto,    ///< In a large photo whose fruit call for it.
+  kAlways,  ///< Down to the image's own pixels.
+};
+
+inline constexpr auto kTilesNames = std::to_array<const char*>({"off", "auto", "always"});
+
 struct DetectorOptions {
   std::optional<double> min_score;    ///< Default: the model's.
   std::optional<int> size;            ///< The network's long side. Default: the model's.
   std::optional<int> max_detections;  ///< Default: no limit.
   std::optional<RipeBy> ripe_by;      ///< Default: the class, where the model has a ripe one.
   Precision precision = Precision::kAuto;
+  std::optional<Tiles> tiles;  ///< Default: kAuto, but kOff with a `size` and for Mask R-CNN.
 };
 
 /// The options with the model's defaults filled in, and the precision that really runs.
@@ -30,6 +40,7 @@ struct DetectorSettings {
   std::optional<int> max_detections;
 
   Precision precision = Precision::kF32;
+  Tiles tiles = Tiles::kOff;
 };
 
 /// The size to which an image is scaled for the network: `size` on its long side, but a panorama
@@ -50,8 +61,10 @@ class Detector {
 
  private:
   std::unique_ptr<Segmenter> borrow_segmenter() const;
+  std::vector<Fruit> find_fruit(const cv::Mat& image, Segmenter& segmenter) const;
 
   DetectorSettings settings_;
+  double sure_score_;  ///< The model's own cut, which decides on closer looks whatever the user's.
   Grader grader_;
   std::unique_ptr<const Segmenter> pattern_;  ///< Cloned, and never run.
   mutable std::mutex mutex_;

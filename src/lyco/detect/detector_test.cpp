@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "lyco/detect/candidates.h"
+#include "lyco/detect/tiles.h"
 #include "lyco/detect/windows.h"
 #include "lyco/engine/engine.h"
 #include "lyco/eval/tally.h"
@@ -72,6 +73,28 @@ TEST(NetworkSize, FollowsTheLongSideExceptForPanoramas) {
   EXPECT_EQ(network_size({30, 40}, 640), cv::Size(480, 640));
   EXPECT_EQ(network_size({6400, 640}, 640), cv::Size(3200, 320));
   EXPECT_EQ(network_size({1, 900}, 640), cv::Size(1, 900));
+}
+
+TEST(Tiles, HoldEverySmallFruitWhole) {
+  Random random{3};
+  for (int round = 0; round < 300; ++round) {
+    const cv::Size size(1 + random.index(9000), 1 + random.index(9000));
+    const double scale = random.uniform(0.2, 1);
+    const std::vector<cv::Rect> tiles = plan_tiles(size, scale);
+    const int side = cvCeil((kLargestTiledFruit + 16) / scale);
+    const cv::Rect image({}, size);
+    const cv::Rect fruit =
+        cv::Rect(random.index(size.width), random.index(size.height), side, side) & image;
+    EXPECT_TRUE(std::ranges::any_of(tiles, [&](cv::Rect tile) { return (tile & fruit) == fruit; }));
+    for (const cv::Rect& tile : tiles) EXPECT_EQ((tile & image).size(), tiles[0].size());
+  }
+}
+
+TEST_F(DetectorTest, ALargePhotoKeepsItsSmallFruitAndCountsEachOnce) {
+  cv::Mat large;
+  cv::repeat(scene.image, 4, 7, large);
+  EXPECT_LT(Detector(model, {.tiles = Tiles::kOff}).detect(large).size(), 140);
+  EXPECT_EQ(Detector(model, {}).detect(large).size(), 280);
 }
 
 TEST_F(DetectorTest, FindsAndGradesFruitAtEveryPrecision) {

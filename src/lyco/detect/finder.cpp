@@ -69,6 +69,7 @@ Finder model_finder(const std::string& model, const DetectorOptions& options, Pr
                   {{"name", model}, {"sha256", stored.sha256}, {"licence", stored.model.licence}}},
                  {"settings",
                   {{"size", settings.size},
+                   {"tiles", kTilesNames.at(static_cast<std::size_t>(settings.tiles))},
                    {"max_detections", settings.max_detections},
                    {"requested_precision", precision_name(options.precision)},
                    {"precision", precision_name(settings.precision)}}}}};

@@ -9,8 +9,8 @@
 namespace lyco {
 namespace {
 
-/// Enough for upright and level photos from two cameras.
-constexpr std::size_t kMaxPlans = 4;
+/// Enough for upright and level photos, each with its tiles at two scales.
+constexpr std::size_t kMaxPlans = 6;
 
 /// oneDNN fits a primitive to the OpenMP threads of the thread that makes and runs it. Whole
 /// frames run side by side instead, which wastes less.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "lyco/detect/segmenter.h"
+
+// A large photo can hold fruit that are too small for the network once the whole of it is scaled
+// down. Closer looks find them, each at twice the scale of the last, tile by tile.
+
+namespace lyco {
+
+/// In the network's pixels. A closer look adds no larger fruit, and tiles overlap by more, so each
+/// of its fruit is whole in some tile.
+inline constexpr int kLargestTiledFruit = 128;
+
+/// Tiles of one size that cover an image which the network sees at `scale`.
+std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale);
+
+/// Whether the fruit that reach `sure_score`, seen at `scale`, leave room for smaller ones: there
+/// are none, or some are close to the least that the network finds.
+bool calls_for_closer_look(std::span<const Fruit> fruit, double scale, double sure_score);
+
+/// The small fruit of `image` at `scale`, without those that a tile cuts, and without spots on the
+/// large ones among `known`. One that lies in two tiles comes twice.
+std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image, double scale,
+                               double min_score, std::span<const Fruit> known);
+
+/// A pixel shows one fruit, so a mask that mostly shares its pixels with another shows that fruit
+/// again.
+inline bool repeats(const Fruit& fruit, const Fruit& other) {
+  return 2 * intersection_area(fruit.mask, other.mask) > fruit.mask.area();
+}
+
+}  // namespace lyco
