@@ -37,9 +37,10 @@ int FaceMap::number_of(const Camera& camera) {
   return static_cast<int>(number);
 }
 
-/// A fruit that looks smaller than most is partly smaller, and mostly farther.
+/// A fruit that looks much smaller than most is likely to be farther.
 void FaceMap::guess_nearness(std::vector<View>& views) {
   constexpr double kFading = 0.99;
+  constexpr double kSmallShare = 0.75;
   for (const View& view : views) {
     const double area = view.sighting.box.area();
     size_sum_ = kFading * size_sum_ + area * view.size;
@@ -47,7 +48,8 @@ void FaceMap::guess_nearness(std::vector<View>& views) {
   }
   for (View& view : views) {
     if (view.has_depth() || size_sum_ == 0) continue;
-    view.nearness *= static_cast<float>(std::pow(view.size * size_weight_ / size_sum_, 0.6));
+    view.nearness *= static_cast<float>(
+        std::clamp(view.size * size_weight_ / size_sum_ / kSmallShare, 0.4, 1.0));
   }
 }
 

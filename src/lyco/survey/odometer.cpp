@@ -10,9 +10,10 @@ namespace {
 constexpr double kWheelSlip = 0.03;
 constexpr double kImageSlip = 0.25;
 constexpr double kImageRise = 0.03;
-/// Without depth, fruit cannot tell a longer step from a nearer row, so the scale must come from
-/// the reported steps.
-constexpr double kScaleError = 0.03;
+
+/// Without depth, fruit cannot tell a longer step from a nearer row, so the reported positions pull
+/// the map to their scale over about this way.
+constexpr double kScaleReachMm = 1000;
 
 constexpr double kSwayMm = 3;
 constexpr double kFirstJitterMm = 15;
@@ -56,10 +57,13 @@ cv::Vec2d Odometer::settle(const std::optional<Correction>& showed, bool with_de
   const cv::Vec2d surprise = showed->mean - slip_;
   const double spread = expected().variance[0] + showed->variance[0];
   const double squared = square(surprise[0]);
-  if (squared > 12 * spread) slip_variance_ += squared;  // The wheel spun, or stuck.
+  const bool slipped = squared > 12 * spread;
+  if (slipped) slip_variance_ += squared;
 
   const cv::Vec2d prior = expected().variance;
-  const double doubt = showed->variance[0] + (with_depth ? 0 : square(kScaleError * step_mm_));
+  const bool holds_scale = with_depth || carrier_ == Carrier::kHand;
+  const double doubt =
+      showed->variance[0] + (holds_scale || slipped ? 0 : prior[0] * step_mm_ / kScaleReachMm);
   const cv::Vec2d correction = slip_ + surprise.mul({prior[0] / (prior[0] + doubt),
                                                      prior[1] / (prior[1] + showed->variance[1])});
 

@@ -34,8 +34,8 @@ void for_each_likeliest(const std::vector<Pair>& pairs, const cv::Vec2d& shift,
   }
 }
 
-double support(const std::vector<Pair>& pairs, const cv::Vec2d& shift, const cv::Vec2d& variance) {
-  double sum = log_prior(shift, variance);
+double support(const std::vector<Pair>& pairs, const cv::Vec2d& shift) {
+  double sum = 0;
   for_each_likeliest(pairs, shift, [&](const Agreement& /*best*/, double odds) { sum += odds; });
   return sum;
 }
@@ -78,16 +78,23 @@ cv::Vec2d reach_of(const cv::Vec2d& variance) {
 }
 
 std::optional<Correction> find_shift(const std::vector<Pair>& pairs, const cv::Vec2d& variance) {
-  cv::Vec2d best;
-  double best_support = 0;
+  struct Tried {
+    cv::Vec2d shift;
+    double support = 0;
+    double prior = 0;
+  };
+  std::vector<Tried> tried;
   for (const cv::Vec2d& shift : shifts_to_try(pairs, variance)) {
-    const double sum = support(pairs, shift, variance);
-    if (sum <= best_support) continue;
-    best = shift;
-    best_support = sum;
+    tried.push_back({shift, support(pairs, shift), log_prior(shift, variance)});
   }
-  std::optional<Correction> found = refine(pairs, best);
-  for (int round = 0; found && round < 2; ++round) found = refine(pairs, found->mean);
+  const Tried likeliest =
+      std::ranges::max(tried, {}, [](const Tried& one) { return one.support + one.prior; });
+  // Like fruit in a line fit a shift of one fruit as well, and even with one match more.
+  std::erase_if(tried, [&](const Tried& one) { return one.support < 0.75 * likeliest.support; });
+  const Tried best =
+      std::ranges::max(tried, {}, [](const Tried& one) { return one.prior + one.support / 100; });
+  std::optional<Correction> found = refine(pairs, best.shift);
+  for (int round = 0; found && round < 3; ++round) found = refine(pairs, found->mean);
   return found;
 }
 

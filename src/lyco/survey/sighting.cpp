@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/measure/depth_filter.h"
-#include "lyco/measure/outline.h"
+#include "lyco/measure/occlusion.h"
 
 namespace lyco {
 namespace {
@@ -22,8 +22,19 @@ double quantile(std::vector<double>& values, double share) {
   return *place;
 }
 
-float outline_contrast(const Mask& mask, const cv::Mat& image) {
+/// By what share metric depth changes across the outline; 0 where it has no reading.
+double depth_step(const OutlinePoint& point, const cv::Mat& depth) {
+  if (depth.empty() || depth.type() == CV_8U) return 0;
+  const cv::Point2d reach = pixels_of(kBleeding, depth) * point.normal;
+  const double inner = reading_at(depth, point.at - reach);
+  const double outer = reading_at(depth, point.at + reach);
+  return inner > 0 && outer > 0 ? std::min(std::abs(outer / inner - 1), 0.1) : 0;
+}
+
+float outline_contrast(const Mask& mask, const Pixels& pixels) {
+  const cv::Mat& image = pixels.colour;
   constexpr double kDarkLevel = 20;  // Keeps noise in the dark from counting as contrast.
+  constexpr double kDepthWorth = 3;  // A fruit half its width before another has plain contrast.
   const double reach = pixels_of(kBlur, image);
   const Box whole = Box::of({{}, image.size()});
   const auto colour_at = [&](cv::Point2d at) {
@@ -36,7 +47,9 @@ float outline_contrast(const Mask& mask, const cv::Mat& image) {
     if (!whole.contains(inner) || !whole.contains(outer)) continue;
     const cv::Vec3d change = colour_at(inner) - colour_at(outer);
     const cv::Vec3d mean = (colour_at(inner) + colour_at(outer)) / 2;
-    contrasts.push_back(std::sqrt(change.dot(change)) / (std::sqrt(mean.dot(mean)) + kDarkLevel));
+    contrasts.push_back(
+        std::max(std::sqrt(change.dot(change)) / (std::sqrt(mean.dot(mean)) + kDarkLevel),
+                 kDepthWorth * depth_step(point, pixels.depth)));
   }
   return contrasts.empty() ? 0 : static_cast<float>(quantile(contrasts, 0.3));
 }
@@ -68,7 +81,7 @@ Sighting sighting_of(const Fruit& fruit, const Measurement& measured, const Pixe
                     .centre = measured.disc.centre,
                     .radius_px = static_cast<float>(measured.disc.radius_px),
                     .relative_error = static_cast<float>(measured.disc.relative_error),
-                    .contrast = outline_contrast(fruit.mask, pixels.colour),
+                    .contrast = outline_contrast(fruit.mask, pixels),
                     .red_fraction = fruit.red_fraction,
                     .score = static_cast<float>(fruit.score),
                     .class_index = fruit.class_index};

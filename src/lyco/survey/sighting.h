@@ -14,7 +14,7 @@ struct Sighting {
   cv::Point2f centre;  ///< These three are its Disc's.
   float radius_px = 0;
   float relative_error = 0.02F;
-  /// The change of colour across most of its outline, over the brightness there. A mask that
+  /// The relative change of colour or depth across most of its outline. A mask that
   /// outlines nothing has little.
   float contrast = 1;
   std::optional<float> depth_mm;  ///< Of its centre.
