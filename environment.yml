@@ -20,8 +20,6 @@ dependencies:
   - libjpeg-turbo=3.2
   - libexif=0.6
   - librealsense=2.56=*cpu
-  # Geometry
-  - eigen=5.0
   # Files and text
   - cli11=2.7
   - fmt=12.1

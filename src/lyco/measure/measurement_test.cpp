@@ -38,7 +38,7 @@ struct Balls {
       }
     }
   }
-  void add_leaf(const cv::Rect& area, double depth_mm) {
+  void add_leaf(const cv::Rect& area, double depth_mm) const {
     depth(area) = cvRound(10 * depth_mm);
     owner(area) = 0;
   }
