@@ -28,7 +28,7 @@ std::vector<std::string> doubts_about(const CountedRows& counted, const PlotSums
   std::set<std::string> fewer_faces;
   std::set<std::string> partly_graded;
   for (const PlotSum& sum : sums.plots) {
-    const Figures& whole = sum.whole;
+    const PlotFigures& whole = sum.whole;
     if (!whole.count) uncounted.insert(sum.plot.name);
     if (whole.count && sum.by_side.size() < most_faces) fewer_faces.insert(sum.plot.name);
     if (whole.ripe && *whole.ripe + whole.unripe.value_or(0) < whole.count)
@@ -73,7 +73,7 @@ PlotSummary summary_of(const PlotSums& sums) {
       .plots = static_cast<int>(sums.plots.size())};
   auto& lines = summary.table.rows;
   const auto add_line = [&](const std::string& name, const std::string& row,
-                            const std::string& coverage, const Figures& figures) {
+                            const std::string& coverage, const PlotFigures& figures) {
     lines.push_back({name, row, coverage, format_figure(figures.count, 0),
                      format_figure(figures.ripe, 0), format_figure(figures.unripe, 0),
                      format_figure(figures.weight_kg, 2),

@@ -92,7 +92,7 @@ class Adder {
         has_sizes_(counted.fruit.empty() ||
                    std::ranges::any_of(sums.weight_g, &std::optional<double>::has_value)) {}
 
-  Figures add_up(const std::vector<int>& fruit, double coverage) const {
+  PlotFigures add_up(const std::vector<int>& fruit, double coverage) const {
     std::vector<int> by_class(counted_.classes.size());
     if (coverage < min_coverage_ || coverage == 0) {
       return {.by_class = std::vector<std::optional<int>>(by_class.size())};

@@ -11,7 +11,7 @@
 namespace lyco {
 
 /// The figures of a plot or of one of its faces. All are unknown where too little was in view.
-struct Figures {
+struct PlotFigures {
   std::optional<int> count;
   /// Unknown where there are fruit, but none of a known ripeness.
   std::optional<int> ripe;
@@ -28,8 +28,8 @@ struct Figures {
 struct PlotSum {
   Plot plot;
   PlotCoverage coverage;
-  Figures whole;
-  std::map<std::string, Figures> by_side;
+  PlotFigures whole;
+  std::map<std::string, PlotFigures> by_side;
   std::optional<Date> date;
   std::optional<Time> time;  ///< When it first came into view.
   std::vector<int> fruit;    ///< Into `CountedRows::fruit`.

@@ -40,7 +40,7 @@ TEST_F(SumsTest, WeighsSpheresAndGivesUnsizedFruitTheMedian) {
   add(300, 200, false);
   add(400, std::nullopt, true);
   options.weight_factor = 2;
-  const Figures figures = plot(0).whole;
+  const PlotFigures figures = plot(0).whole;
   EXPECT_EQ(figures.count, 4);
   EXPECT_EQ(figures.ripe, 2);
   EXPECT_EQ(figures.sized, 3);

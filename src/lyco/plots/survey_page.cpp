@@ -34,7 +34,7 @@ Json figure(std::optional<double> value, int decimals) {
   return value ? Json(round_to(*value, decimals)) : Json();
 }
 
-Json figures_of(double coverage, const Figures& figures) {
+Json figures_of(double coverage, const PlotFigures& figures) {
   return {{"coverage", coverage},
           {"count", figures.count},
           {"ripe", figures.ripe},
@@ -126,8 +126,8 @@ std::string title_of(const PlotSums& sums) {
 
 }  // namespace
 
-Figures total_of(const PlotSums& sums) {
-  Figures total;
+PlotFigures total_of(const PlotSums& sums) {
+  PlotFigures total;
   const auto add = [](auto& sum, const auto& value) {
     if (value) sum = sum.value_or(0) + *value;
   };
@@ -144,7 +144,7 @@ Figures total_of(const PlotSums& sums) {
 std::string render_survey_page(const CountedRows& counted, const PlotSums& sums,
                                const Pictures& pictures, const PlotOptions& options,
                                const RunNotes& notes, const fs::path& folder) {
-  const Figures total = total_of(sums);
+  const PlotFigures total = total_of(sums);
   const auto with_count =
       std::ranges::count_if(sums.plots, [](auto& sum) { return sum.whole.count.has_value(); });
   Page page{.title = title_of(sums),

@@ -7,7 +7,7 @@
 namespace lyco {
 
 /// The figures of all plots that have them, added up.
-Figures total_of(const PlotSums& sums);
+PlotFigures total_of(const PlotSums& sums);
 
 /// `folder` is where the page will lie, from which it links to the frames.
 std::string render_survey_page(const CountedRows& counted, const PlotSums& sums,

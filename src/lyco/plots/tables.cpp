@@ -53,7 +53,7 @@ class FigureColumns {
 
   const Names& header() const { return header_; }
 
-  Line line(std::size_t plot, double coverage, const Figures& figures) const {
+  Line line(std::size_t plot, double coverage, const PlotFigures& figures) const {
     const PlotSum& sum = sums_->plots[plot];
     Line line{sum.plot.name,
               rows_of(sum.plot),

@@ -66,14 +66,14 @@ TEST_F(PaperFiles, AreStudiedAsTheyAreWithoutARig) {
   EXPECT_THAT(progress.warnings, Contains(HasSubstr("unconfirmed")));
 
   ASSERT_EQ(study.methods.size(), 2);
-  const Tally plain = study.methods[0].all.at(Target::kFruit, 1);
-  const Tally filtered = study.methods[1].all.at(Target::kFruit, 1);
+  const Tally plain = study.methods[0].all.at(FruitGroup::kFruit, 1);
+  const Tally filtered = study.methods[1].all.at(FruitGroup::kFruit, 1);
   EXPECT_LT(plain.precision(), 0.8);
   EXPECT_GT(filtered.precision(), 0.9);
   EXPECT_GT(filtered.recall(), 0.7);
   Tally summed;
   for (const auto& [camera, scores] : study.methods[1].by_camera)
-    summed += scores.at(Target::kFruit, 1);
+    summed += scores.at(FruitGroup::kFruit, 1);
   EXPECT_EQ(summed, filtered);
 }
 

@@ -3,9 +3,9 @@
 namespace lyco {
 namespace {
 
-bool belongs_to(Target target, const Instance& instance) {
-  return target == Target::kFruit ||
-         instance.class_index == (target == Target::kRipe ? kRipeClass : kUnripeClass);
+bool belongs_to(FruitGroup target, const Instance& instance) {
+  return target == FruitGroup::kFruit ||
+         instance.class_index == (target == FruitGroup::kRipe ? kRipeClass : kUnripeClass);
 }
 
 bool touch(const Instance& a, const Instance& b) {
@@ -13,7 +13,7 @@ bool touch(const Instance& a, const Instance& b) {
   return intersection_area(*a.mask, *b.mask) > 0;
 }
 
-int count_untouched(Target target, const LabelledImage& truth, const LabelledImage& found) {
+int count_untouched(FruitGroup target, const LabelledImage& truth, const LabelledImage& found) {
   return static_cast<int>(std::ranges::count_if(truth.instances, [&](const Instance& label) {
     return !label.crowd && belongs_to(target, label) &&
            std::ranges::none_of(found.instances, [&](const Instance& detection) {
@@ -24,20 +24,20 @@ int count_untouched(Target target, const LabelledImage& truth, const LabelledIma
 
 }  // namespace
 
-const char* target_name(Target target) {
+const char* target_name(FruitGroup target) {
   constexpr std::array kNames{"fruit", "ripe", "unripe"};
   return kNames.at(static_cast<std::size_t>(target));
 }
 
 void PaperScores::add(const LabelledImage& truth, const LabelledImage& found) {
   Matcher matcher(truth, found, Geometry::kMask);
-  for (const Target target : kTargets) {
+  for (const FruitGroup target : kTargets) {
     const int untouched = count_untouched(target, truth, found);
     for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
       PaperTally& tally = tallies_.at(static_cast<std::size_t>(target)).at(i);
       tally += Tally::of(matcher.match(
           {.min_iou = kPaperIous.at(i),
-           .by_class = target != Target::kFruit,
+           .by_class = target != FruitGroup::kFruit,
            .in_scope = [=](const Instance& instance) { return belongs_to(target, instance); }}));
       tally.untouched += untouched;
     }

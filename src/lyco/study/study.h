@@ -13,9 +13,9 @@
 namespace lyco {
 
 /// What is scored: every fruit as one class, or the fruit of one ripeness.
-enum class Target : std::uint8_t { kFruit, kRipe, kUnripe };
-inline constexpr std::array kTargets{Target::kFruit, Target::kRipe, Target::kUnripe};
-const char* target_name(Target target);
+enum class FruitGroup : std::uint8_t { kFruit, kRipe, kUnripe };
+inline constexpr std::array kTargets{FruitGroup::kFruit, FruitGroup::kRipe, FruitGroup::kUnripe};
+const char* target_name(FruitGroup target);
 
 /// In a study's truth and detections, a fruit's class index says whether it is ripe.
 inline constexpr int kUnripeClass = 0;
@@ -34,7 +34,7 @@ class PaperScores {
   /// `found` is sorted by falling score.
   void add(const LabelledImage& truth, const LabelledImage& found);
 
-  const PaperTally& at(Target target, std::size_t iou) const {
+  const PaperTally& at(FruitGroup target, std::size_t iou) const {
     return tallies_.at(static_cast<std::size_t>(target)).at(iou);
   }
 

@@ -19,12 +19,12 @@ std::string labels_csv(const Study& study) {
   return text;
 }
 
-std::string scores_csv(const Study& study, const std::vector<Target>& targets) {
+std::string scores_csv(const Study& study, const std::vector<FruitGroup>& targets) {
   std::string text =
       csv_row("model", "depth_filter", "camera", "class", "iou", "tp", "fp", "fn", "precision",
               "recall", "f1", "literal_fn", "literal_recall", "ms_per_frame");
   const auto add = [&](const Method& method, const std::string& camera, const PaperScores& scores) {
-    for (const Target target : targets) {
+    for (const FruitGroup target : targets) {
       for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
         const PaperTally& tally = scores.at(target, i);
         text += csv_row(method.model, method.depth_filter, camera, target_name(target),
@@ -50,8 +50,9 @@ std::vector<std::string> study_file_names() {
 
 void write_study(const Study& study, const OutputFolder& folder) {
   write_file(folder.staged(kLabelsName), labels_csv(study));
-  write_file(folder.staged(kOneClassName), scores_csv(study, {Target::kFruit}));
-  write_file(folder.staged(kTwoClassesName), scores_csv(study, {Target::kRipe, Target::kUnripe}));
+  write_file(folder.staged(kOneClassName), scores_csv(study, {FruitGroup::kFruit}));
+  write_file(folder.staged(kTwoClassesName),
+             scores_csv(study, {FruitGroup::kRipe, FruitGroup::kUnripe}));
   write_file(folder.staged(kReportName), study_page(study));
 }
 

@@ -20,7 +20,7 @@ Table labels_table(const Study& study) {
   return table;
 }
 
-Table scores_table(const Study& study, Target target, const std::string& title) {
+Table scores_table(const Study& study, FruitGroup target, const std::string& title) {
   Table table{title, {"method", "camera", "ms a frame"}};
   for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
     table.header.insert(table.header.end(), {"precision", "recall", "literal", "F1"});
@@ -43,7 +43,7 @@ Table scores_table(const Study& study, Target target, const std::string& title) 
 }
 
 /// All of it, and beside that the corner where the networks lie.
-std::vector<Chart> scatter_plots(const Study& study, Target target, const std::string& title) {
+std::vector<Chart> scatter_plots(const Study& study, FruitGroup target, const std::string& title) {
   constexpr std::array kMarks{Mark::kPlus, Mark::kRing, Mark::kCross};
   Chart whole{.title = title, .x_label = "recall", .y_label = "precision", .x_max = 1, .y_max = 1};
   Chart zoomed = whole;
@@ -82,7 +82,7 @@ Page::Gallery overlays(const Study& study, std::size_t variant, const std::strin
   return gallery;
 }
 
-Json part(const Study& study, Target target, const std::string& what, int table, int figure,
+Json part(const Study& study, FruitGroup target, const std::string& what, int table, int figure,
           const Page::Gallery& gallery = {}) {
   return page_json({.charts = scatter_plots(
                         study, target, fmt::format("{} (the paper's Figure {})", what, figure)),
@@ -109,13 +109,13 @@ Table study_summary(const Study& study) {
               {"method", "precision", "recall", "literal recall", "F1", "F1 ripe", "F1 unripe",
                "ripe by", "ms a frame"}};
   for (const Method& method : study.methods) {
-    const PaperTally& tally = method.all.at(Target::kFruit, kHalf);
+    const PaperTally& tally = method.all.at(FruitGroup::kFruit, kHalf);
     table.rows.push_back({method.name(), format_figure(tally.precision()),
                           format_figure(tally.recall()), format_figure(tally.literal_recall()),
                           format_figure(tally.f1()),
-                          format_figure(method.all.at(Target::kRipe, kHalf).f1()),
-                          format_figure(method.all.at(Target::kUnripe, kHalf).f1()), method.ripe_by,
-                          format_figure(method.ms_per_frame, 1)});
+                          format_figure(method.all.at(FruitGroup::kRipe, kHalf).f1()),
+                          format_figure(method.all.at(FruitGroup::kUnripe, kHalf).f1()),
+                          method.ripe_by, format_figure(method.ms_per_frame, 1)});
   }
   return table;
 }
@@ -127,10 +127,10 @@ std::string study_page(const Study& study) {
                                           counted(test.images, "image"), test.ripe + test.unripe),
                   .warnings = study.warnings,
                   .tables = {study_summary(study), labels_table(study)}};
-  const Json parts = {part(study, Target::kFruit, "One class", 4, 3,
+  const Json parts = {part(study, FruitGroup::kFruit, "One class", 4, 3,
                            overlays(study, 0, "One class (the paper's Figure 4)")),
-                      part(study, Target::kRipe, "Ripe fruit", 5, 5),
-                      part(study, Target::kUnripe, "Unripe fruit", 5, 6,
+                      part(study, FruitGroup::kRipe, "Ripe fruit", 5, 5),
+                      part(study, FruitGroup::kUnripe, "Unripe fruit", 5, 6,
                            overlays(study, 1, "Two classes (the paper's Figure 7)"))};
   Json models = Json::array();
   for (const Method& method : study.methods) {
