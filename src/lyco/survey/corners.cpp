@@ -100,7 +100,7 @@ Corners find_corners(const cv::Mat& image) {
   return corners;
 }
 
-std::optional<Flow> flow_between(const Corners& before, const Corners& after) {
+std::optional<ImageFlow> flow_between(const Corners& before, const Corners& after) {
   const std::vector<CornerMove> all = match(before, after);
   if (all.size() < kLeastAgreeing) return {};
   const std::vector<CornerMove> moves = consensus(all);
@@ -113,7 +113,7 @@ std::optional<Flow> flow_between(const Corners& before, const Corners& after) {
   const double low = shifts.quantile(0.25).value_or(0);
   const double high = shifts.quantile(0.75).value_or(0);
   const double shift = low + high > 0 ? high : low;
-  return Flow{{1 + approach, roll}, {shift, rise + slant * shift}};
+  return ImageFlow{{1 + approach, roll}, {shift, rise + slant * shift}};
 }
 
 }  // namespace lyco

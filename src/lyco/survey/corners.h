@@ -18,12 +18,12 @@ Corners find_corners(const cv::Mat& image);
 
 /// Takes the near foliage from its place in one frame to that in the frame before: times `turn`,
 /// as complex numbers, and then plus `shift`.
-struct Flow {
+struct ImageFlow {
   std::complex<double> turn = 1;
   cv::Point2d shift;
 };
 
 /// For a camera that moves about sideways. Nothing where too few corners agree.
-std::optional<Flow> flow_between(const Corners& before, const Corners& after);
+std::optional<ImageFlow> flow_between(const Corners& before, const Corners& after);
 
 }  // namespace lyco

@@ -114,8 +114,7 @@ void FaceMap::find_pairs(const std::vector<View>& views, const cv::Vec2d& reach,
   }
   for (int i = first; const View& view : views) {
     for (const auto& [index, track] : nearby) {
-      if (const auto agreement = track->compare(view, reach))
-        pairs.push_back({i, index, *agreement});
+      if (const auto likeness = track->compare(view, reach)) pairs.push_back({i, index, *likeness});
     }
     ++i;
   }

@@ -19,7 +19,7 @@ cv::Point2d times(cv::Point2d point, std::complex<double> factor) {
 
 bool ImageMotion::place(SurveyFrame& frame, Corners corners) {
   std::optional<cv::Vec2d> move;
-  if (const std::optional<Flow> flow = flow_between(corners_, corners)) {
+  if (const std::optional<ImageFlow> flow = flow_between(corners_, corners)) {
     const cv::Point2d shift_px =
         times(flow->shift, steadying_) * std::max(frame.size.width, frame.size.height);
     const cv::Vec3d way =

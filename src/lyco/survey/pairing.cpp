@@ -17,17 +17,17 @@ double log_prior(const cv::Vec2d& shift, const cv::Vec2d& variance) {
          3 * std::log1p(shift[1] * shift[1] / (5 * variance[1]));
 }
 
-/// Calls `visit(agreement, log_odds)` with each view's likeliest track, if it has a likely one.
+/// Calls `visit(likeness, log_odds)` with each view's likeliest track, if it has a likely one.
 template <typename Visit>
 void for_each_likeliest(const std::vector<Pair>& pairs, const cv::Vec2d& shift,
                         const Visit& visit) {
   for (auto pair = pairs.begin(); pair != pairs.end();) {
-    const Agreement* best = nullptr;
+    const Likeness* best = nullptr;
     double best_odds = 0;
     for (const int view = pair->view; pair != pairs.end() && pair->view == view; ++pair) {
-      const double odds = pair->agreement.log_odds(shift);
+      const double odds = pair->likeness.log_odds(shift);
       if (odds <= best_odds) continue;
-      best = &pair->agreement;
+      best = &pair->likeness;
       best_odds = odds;
     }
     if (best != nullptr) visit(*best, best_odds);
@@ -36,7 +36,7 @@ void for_each_likeliest(const std::vector<Pair>& pairs, const cv::Vec2d& shift,
 
 double support(const std::vector<Pair>& pairs, const cv::Vec2d& shift) {
   double sum = 0;
-  for_each_likeliest(pairs, shift, [&](const Agreement& /*best*/, double odds) { sum += odds; });
+  for_each_likeliest(pairs, shift, [&](const Likeness& /*best*/, double odds) { sum += odds; });
   return sum;
 }
 
@@ -44,8 +44,8 @@ double support(const std::vector<Pair>& pairs, const cv::Vec2d& shift) {
 std::vector<cv::Vec2d> shifts_to_try(const std::vector<Pair>& pairs, const cv::Vec2d& variance) {
   std::vector<std::pair<double, cv::Vec2d>> asked;
   for (const Pair& pair : pairs) {
-    const cv::Vec2d& shift = pair.agreement.best_shift;
-    asked.emplace_back(pair.agreement.log_odds(shift) + log_prior(shift, variance), shift);
+    const cv::Vec2d& shift = pair.likeness.best_shift;
+    asked.emplace_back(pair.likeness.log_odds(shift) + log_prior(shift, variance), shift);
   }
   std::ranges::stable_sort(asked, std::greater(), &std::pair<double, cv::Vec2d>::first);
   std::vector<cv::Vec2d> shifts{{0, 0}};
@@ -61,7 +61,7 @@ std::vector<cv::Vec2d> shifts_to_try(const std::vector<Pair>& pairs, const cv::V
 std::optional<Correction> refine(const std::vector<Pair>& pairs, const cv::Vec2d& shift) {
   cv::Matx22d precision;
   cv::Vec2d pull;
-  for_each_likeliest(pairs, shift, [&](const Agreement& best, double /*odds*/) {
+  for_each_likeliest(pairs, shift, [&](const Likeness& best, double /*odds*/) {
     const cv::Matx22d weight = best.precision * best.trust(shift);
     precision += weight;
     pull += weight * best.best_shift;
@@ -99,7 +99,7 @@ std::optional<Correction> find_shift(const std::vector<Pair>& pairs, const cv::V
 }
 
 std::vector<Pair> choose_pairs(std::vector<Pair> pairs) {
-  const auto odds = [](const Pair& pair) { return pair.agreement.log_odds({}); };
+  const auto odds = [](const Pair& pair) { return pair.likeness.log_odds({}); };
   std::erase_if(pairs, [&](const Pair& pair) { return odds(pair) <= 0; });
   std::ranges::stable_sort(pairs, std::greater(), odds);
   std::set<int> views;

@@ -12,7 +12,7 @@ namespace lyco {
 struct Pair {
   int view = 0;
   int track = 0;
-  Agreement agreement;
+  Likeness likeness;
 };
 
 /// How far `find_shift` looks, given the variance of the shift that is expected.

@@ -48,16 +48,16 @@ double log_sharpness(double spread, double variance) {
 
 }  // namespace
 
-double Agreement::misfit_at(const cv::Vec2d& shift) const {
+double Likeness::misfit_at(const cv::Vec2d& shift) const {
   const cv::Vec2d off = shift - best_shift;
   return misfit + off.dot(precision * off);
 }
 
-double Agreement::log_odds(const cv::Vec2d& shift) const {
+double Likeness::log_odds(const cv::Vec2d& shift) const {
   return peak - (kFreedom + 4) / 2 * std::log1p(misfit_at(shift) / kFreedom);
 }
 
-double Agreement::trust(const cv::Vec2d& shift) const {
+double Likeness::trust(const cv::Vec2d& shift) const {
   return kFreedom / (kFreedom + misfit_at(shift));
 }
 
@@ -90,7 +90,7 @@ Track::Innovation Track::innovation(const View& view) const {
           observation * prior * observation.t() + noise_of(view, baseline)};
 }
 
-std::optional<Agreement> Track::compare(const View& view, const cv::Vec2d& reach) const {
+std::optional<Likeness> Track::compare(const View& view, const cv::Vec2d& reach) const {
   const double nearness = state_[2];
   const cv::Vec2d baseline = view.origin - anchor_;
   for (const int axis : {1, 0}) {
@@ -107,7 +107,7 @@ std::optional<Agreement> Track::compare(const View& view, const cv::Vec2d& reach
   const cv::Vec3d pull = precision * residual;
   const cv::Vec2d removable = lateral.inv() * cv::Vec2d(pull[0], pull[1]);
   const double size_variance = size_variance_ + square(stray(view)) + size_noise_of(view);
-  Agreement agreement{
+  Likeness likeness{
       .best_shift = -removable / nearness,
       .precision = lateral * square(nearness),
       .misfit = std::max(0.0, residual.dot(pull) - removable.dot(lateral * removable)) +
@@ -116,13 +116,13 @@ std::optional<Agreement> Track::compare(const View& view, const cv::Vec2d& reach
                        (2 * std::numbers::pi * kNeighbours)) +
               log_sharpness(kSizeSpread, size_variance)};
   if (view.has_depth()) {
-    agreement.peak += log_sharpness(kDepthSpread * size_ * nearness, covariance(2, 2));
+    likeness.peak += log_sharpness(kDepthSpread * size_ * nearness, covariance(2, 2));
   }
   if (red_fraction_ && view.sighting.red_fraction) {
-    agreement.misfit += square((*red_fraction_ - *view.sighting.red_fraction) / kRedError);
+    likeness.misfit += square((*red_fraction_ - *view.sighting.red_fraction) / kRedError);
   }
-  if (agreement.log_odds(agreement.best_shift) <= 0) return {};
-  return agreement;
+  if (likeness.log_odds(likeness.best_shift) <= 0) return {};
+  return likeness;
 }
 
 void Track::add(const View& view, int index) {

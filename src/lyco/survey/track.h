@@ -10,7 +10,7 @@
 namespace lyco {
 
 /// How well a view agrees with a track, were the camera moved by some shift along the row and up.
-struct Agreement {
+struct Likeness {
   cv::Vec2d best_shift;
   cv::Matx22d precision;  ///< Of `best_shift`.
   double misfit = 0;      ///< The squared standard errors that no shift removes.
@@ -29,7 +29,7 @@ class Track {
   Track(const View& view, int index);
 
   /// Nothing if they cannot be one fruit with the camera moved by up to `reach`.
-  std::optional<Agreement> compare(const View& view, const cv::Vec2d& reach) const;
+  std::optional<Likeness> compare(const View& view, const cv::Vec2d& reach) const;
   void add(const View& view, int index);
 
   /// Into the face's views, ascending.
