@@ -19,7 +19,7 @@ Model load_weights(const fs::path& path) {
   Safetensors contents = decode_safetensors(read_file(path));
   if (is_model(contents)) return decode_model(std::move(contents));
   const ForeignWeights weights(std::move(contents.tensors));
-  Model model = make_mask_rcnn(weights.resnet(), {{"unripe"}, {"ripe"}}, 0);
+  Model model = make_mask_rcnn(*find_resnet(weights.architecture()), {{"unripe"}, {"ripe"}}, 0);
   weights.copy_into(model);
   return model;
 }

@@ -17,7 +17,7 @@ lyco_layer(detect PUBLIC lyco_engine lyco_measure lyco_report)
 lyco_layer(study PUBLIC lyco_detect lyco_eval)
 lyco_layer(simulate PUBLIC lyco_labels)
 lyco_layer(survey PUBLIC lyco_detect lyco_plots PRIVATE opencv_features2d)
-lyco_layer(train PUBLIC lyco_detect lyco_eval torch PRIVATE CURL::libcurl)
+lyco_layer(train PUBLIC lyco_detect lyco_eval torch PRIVATE CURL::libcurl DNNL::dnnl)
 lyco_layer(cli PUBLIC CLI11::CLI11 lyco_study lyco_survey lyco_simulate lyco_plots lyco_detect lyco_eval PRIVATE indicators::indicators)
 target_compile_definitions(lyco_cli PUBLIC CLI11_COMPILE)
 target_compile_options(lyco_cli PRIVATE -O1)  # Nothing in it is hot, and it is slow to optimise.

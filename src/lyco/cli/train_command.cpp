@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
+#include "lyco/net/dense.h"
 #include "lyco/net/maskrcnn.h"
 
 namespace lyco {
@@ -19,6 +20,12 @@ void add_train_command(Program& program,
       ->required()
       ->type_name("LABELS");
   command
+      .add_option("--shares", options->shares,
+                  "How much to learn from each --train; default: by their sizes")
+      ->delimiter(',')
+      ->check(between(0.001, 1e6))
+      ->type_name("X,");
+  command
       .add_option("--val", options->val,
                   "Labels to validate on; default: some of the first --train")
       ->type_name("LABELS");
@@ -26,11 +33,11 @@ void add_train_command(Program& program,
       .add_option("--out", options->out, "Folder for the model; an unfinished run there is resumed")
       ->required()
       ->type_name("DIR");
-  std::vector<std::string> architectures{"fast"};
+  std::vector<std::string> architectures{kFast, kAccurate};
   for (const ResNet& resnet : kResNets) architectures.emplace_back(resnet.architecture);
   command
       .add_option("--arch", options->architecture,
-                  fmt::format("Start a new model: {}. Mask R-CNN starts from ImageNet weights",
+                  fmt::format("Start a new model: {}. All but fast start from ImageNet weights",
                               fmt::join(architectures, ", ")))
       ->check(CLI::IsMember(architectures).description(""))
       ->type_name("NAME");
@@ -66,6 +73,15 @@ void add_train_command(Program& program,
                   "Default: those named ripe, red, fully_ripened or the like")
       ->delimiter(',')
       ->type_name("NAME,");
+  command
+      .add_option("--ungraded-classes", options->ungraded_classes,
+                  "Classes that say nothing of ripeness, and teach only finding")
+      ->delimiter(',')
+      ->type_name("NAME,");
+  command
+      .add_option("--teacher", options->teacher,
+                  "A model that outlines loose boxes; where they disagree, nothing is learnt")
+      ->type_name("NAME|FILE");
   add_read_options(command, options->read);
   command.add_option("--seed", options->seed, "Of the weights and the crops")
       ->capture_default_str()

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "lyco/core/error.h"
+#include "lyco/net/dense.h"
 
 namespace lyco {
 namespace {
@@ -58,6 +59,18 @@ std::vector<float> swap_axes(const std::vector<float>& values, int rows, int col
   return {swapped.begin<float>(), swapped.end<float>()};
 }
 
+/// Makes the first layer, which expects standardised values, take values from 0 to 1.
+void fold_standardising(const Node& first, Tensors& weights) {
+  std::vector<float>& kernel = weights.at(first.name + weight_name::kKernel).values;
+  std::vector<float>& norm_mean = weights.at(first.name + weight_name::kNormMean).values;
+  const std::size_t taps = kernel.size() / (3 * norm_mean.size());
+  for (std::size_t i = 0; i < kernel.size(); ++i) {
+    const std::size_t colour = i / taps % 3;
+    kernel[i] /= kImageNetDeviation.at(colour);
+    norm_mean[i / (3 * taps)] += kernel[i] * kImageNetMean.at(colour);
+  }
+}
+
 bool depends_on_classes(const Node& node) {
   return node.name.starts_with("roi_heads.") && !node.relu;
 }
@@ -76,11 +89,12 @@ ForeignWeights::ForeignWeights(Tensors tensors) {
   }
 }
 
-const ResNet& ForeignWeights::resnet() const {
+std::string_view ForeignWeights::architecture() const {
+  if (!tensors_.contains("backbone.body.layer1.0.conv3.weight")) return kAccurate;
   const auto& shape = tensors_.at("backbone.body.layer1.0.conv1.weight").second.shape;
   const bool wide = !shape.empty() && shape[0] > kResNets[0].width;
   const bool deep = tensors_.contains("backbone.body.layer3.6.conv1.weight");
-  return deep ? kResNets.at(wide ? 2 : 1) : kResNets[0];
+  return (deep ? kResNets.at(wide ? 2 : 1) : kResNets[0]).architecture;
 }
 
 bool ForeignWeights::is_whole() const {
@@ -103,10 +117,13 @@ void ForeignWeights::copy_into(Model& model) const {
   }
   // A shallower ResNet's tensors are all among a deeper one's.
   for (const auto& [name, stored] : tensors_) {
+    if (model.architecture == kAccurate && name.starts_with("backbone.body.layer4")) continue;
     if (name.starts_with(kResNetPrefix) && !model.weights.contains(name)) {
       throw Error("the tensor {} has no place in {}", stored.first, model.architecture);
     }
   }
+  if (model.image_graph.nodes[0].op == Op::kPixels)
+    fold_standardising(model.image_graph.nodes[1], model.weights);
   for (Node& node : model.image_graph.nodes) {
     if (node.name.find("layer2") != std::string::npos) break;
     node.frozen = true;

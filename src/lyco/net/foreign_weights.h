@@ -12,14 +12,14 @@ class ForeignWeights {
   explicit ForeignWeights(Tensors tensors);
 
   /// The architecture that they look like.
-  const ResNet& resnet() const;
+  std::string_view architecture() const;
   /// Whether they include the pyramid and the heads.
   bool is_whole() const;
   /// Whether they include the last layers, for this number of classes.
   bool has_classes(std::size_t count) const;
 
-  /// Copies them into a Mask R-CNN, and freezes its stem and first stage. Classes go by their
-  /// order; the last layers stay as they are where the number of classes differs.
+  /// Copies them into a Mask R-CNN or `accurate`, and freezes its stem and first stage. Classes go
+  /// by their order; the last layers stay as they are where the number of classes differs.
   void copy_into(Model& model) const;
 
  private:

@@ -183,15 +183,15 @@ bool has_mask_rcnn_graphs(const Model& model) {
 }
 
 cv::Mat standardise(const cv::Mat& picture) {
-  const cv::Scalar mean(0.485, 0.456, 0.406);
-  const cv::Scalar deviation(0.229, 0.224, 0.225);
   cv::Mat input =
       cv::Mat::zeros(static_cast<int>(cv::alignSize(picture.rows, kInputMultiple)),
                      static_cast<int>(cv::alignSize(picture.cols, kInputMultiple)), CV_32FC3);
   cv::Mat values = input(cv::Rect({}, picture.size()));
   picture.convertTo(values, CV_32F, 1.0 / 255);
-  values -= mean;
-  cv::divide(values, deviation, values);
+  values -= cv::Scalar(kImageNetMean[0], kImageNetMean[1], kImageNetMean[2]);
+  cv::divide(values,
+             cv::Scalar(kImageNetDeviation[0], kImageNetDeviation[1], kImageNetDeviation[2]),
+             values);
   return input;
 }
 

@@ -12,6 +12,10 @@
 
 namespace lyco {
 
+/// Of red, green and blue from 0 to 1. ImageNet weights expect them taken out.
+inline constexpr std::array kImageNetMean{0.485F, 0.456F, 0.406F};
+inline constexpr std::array kImageNetDeviation{0.229F, 0.224F, 0.225F};
+
 struct ResNet {
   std::string_view architecture;  ///< Of the Mask R-CNN that is built on it.
   int third_stage_blocks;

@@ -44,7 +44,12 @@ Json version_2_fields() {
   return {{"proposal_graph", Graph()}, {"region_graph", Graph()}, {"short_side", 0}};
 }
 
-/// A model with a dense head is written as version 1, which every release reads.
+/// A model that needs nothing newer is written as version 1, which every release reads.
+bool fits_version_1(const Model& model) {
+  const auto is_new = [](const Node& node) { return node.op == Op::kMaxPool || node.frozen; };
+  return !model.is_mask_rcnn() && std::ranges::none_of(model.image_graph.nodes, is_new);
+}
+
 Json as_version_1(Json model) {
   for (const Json added = version_2_fields(); const auto& field : added.items())
     model.erase(field.key());
@@ -115,11 +120,11 @@ void check_version(const std::string& text) {
 }  // namespace
 
 std::string encode_model(const Model& model) {
-  const bool dense = !model.is_mask_rcnn();
+  const bool plain = fits_version_1(model);
   return encode_safetensors(
       {.tensors = model.weights,
-       .metadata = {{kVersionKey, std::to_string(dense ? 1 : kModelFormatVersion)},
-                    {kModelKey, (dense ? as_version_1(model) : Json(model)).dump()}}},
+       .metadata = {{kVersionKey, std::to_string(plain ? 1 : kModelFormatVersion)},
+                    {kModelKey, (plain ? as_version_1(model) : Json(model)).dump()}}},
       StoredAs::kF16);
 }
 

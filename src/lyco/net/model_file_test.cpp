@@ -1,6 +1,6 @@
 #include "lyco/net/model_file.h"
 
-#include "lyco/net/fast.h"
+#include "lyco/net/dense.h"
 #include "lyco/testing/support.h"
 
 namespace lyco {

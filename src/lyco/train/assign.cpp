@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kCellsPerFruit = 10;
 constexpr double kScorePower = 0.5;
 constexpr double kIouPower = 6;
+constexpr double kOffFruitWeight = 0.1;
 
 struct Claim {
   cv::Point cell;
@@ -20,7 +21,16 @@ struct Claim {
   double alignment = 0;
 };
 
-std::vector<Claim> best_cells(const cv::Mat& boxes, int stride, const Box& box, int target) {
+/// A place in the box that shows a leaf or another fruit counts for little.
+double ownership(const Target& fruit, cv::Point2d place) {
+  const cv::Rect pixels = fruit.pixels();
+  const cv::Point pixel(cvFloor(place.x), cvFloor(place.y));
+  const int coverage = pixels.contains(pixel) ? fruit.coverage.at<uchar>(pixel - pixels.tl()) : 0;
+  return coverage > 0 ? 1 : kOffFruitWeight;
+}
+
+std::vector<Claim> best_cells(const cv::Mat& boxes, int stride, const Target& fruit, int target) {
+  const Box& box = fruit.box;
   // A fruit that is smaller than a cell may hold no cell's centre, so its middle cell always
   // counts.
   const cv::Point middle(cvFloor(box.centre().x / stride), cvFloor(box.centre().y / stride));
@@ -31,8 +41,8 @@ std::vector<Claim> best_cells(const cv::Mat& boxes, int stride, const Box& box, 
       if (!box.contains(centre) && cv::Point(x, y) != middle) continue;
       const auto* cell = boxes.ptr<float>(y, x);
       const double overlap = iou(box, decode_box(cell, centre, stride));
-      const double alignment =
-          std::pow(sigmoid(cell[0]), kScorePower) * std::pow(overlap, kIouPower);
+      const double alignment = std::pow(sigmoid(cell[0]), kScorePower) *
+                               std::pow(overlap, kIouPower) * ownership(fruit, centre);
       if (alignment > 0) claims.push_back({{x, y}, target, overlap, alignment});
     }
   }
@@ -49,7 +59,7 @@ std::vector<Assignment> assign_cells(const cv::Mat& boxes, int stride,
   std::map<std::pair<int, int>, Claim> by_cell;
   for (int target = 0; target < std::ssize(targets); ++target) {
     if (targets[target].crowd) continue;
-    for (const Claim& claim : best_cells(boxes, stride, targets[target].box, target)) {
+    for (const Claim& claim : best_cells(boxes, stride, targets[target], target)) {
       Claim& held = by_cell[{claim.cell.y, claim.cell.x}];
       if (claim.iou > held.iou) held = claim;
     }

@@ -6,14 +6,17 @@
 #include <opencv2/imgproc.hpp>
 #include <optional>
 
+#include "lyco/train/lighting.h"
+
 namespace lyco {
 namespace {
 
 constexpr double kNearFruitShare = 0.7;
 constexpr double kPasteShare = 0.35;
-constexpr double kGreyShare = 0.04;
-constexpr double kMinScale = 0.55;
+constexpr double kCloseUpShare = 0.07;
+constexpr double kMinScale = 0.5;
 constexpr double kMaxScale = 1.35;
+constexpr double kMaxCloseUpScale = 2.8;
 constexpr double kMaxStretch = 1.1;
 constexpr double kMaxTurn = 25 * std::numbers::pi / 180;
 /// A sliver that is thinner than this is no fruit to learn from.
@@ -40,9 +43,13 @@ cv::Mat warp(const cv::Mat& source, const Transform& result_from_source, cv::Siz
 }
 
 Transform choose_view(const Example& example, int side, Random& random) {
-  const double scale = random.log_uniform(kMinScale, kMaxScale);
+  // Close-ups are mostly of leaves, which are then as large and as smooth as fruit.
+  const bool close_up = random.chance(kCloseUpShare);
+  const double scale = close_up ? random.log_uniform(kMaxScale, kMaxCloseUpScale)
+                                : random.log_uniform(kMinScale, kMaxScale);
   const double reach = side / scale;
-  const bool near_fruit = !example.targets.empty() && random.chance(kNearFruitShare);
+  const bool near_fruit =
+      !example.targets.empty() && random.chance(close_up ? 1 - kNearFruitShare : kNearFruitShare);
   const cv::Point2d fruit = near_fruit ? random.pick(example.targets).box.centre() : cv::Point2d();
   const auto centre_along = [&](double anchor, double length) {
     const double centre =
@@ -62,24 +69,6 @@ Transform choose_view(const Example& example, int side, Random& random) {
          stretch(mirror * scale * aspect, scale / aspect) * shift(-centre);
 }
 
-/// Exposure, gamma, white balance and saturation, but no change of hue that would falsify ripeness.
-void relight(cv::Mat& image, Random& random) {
-  const double gamma = random.log_uniform(0.7, 1.4);
-  const double exposure = random.log_uniform(0.65, 1.3);
-  cv::Mat table(1, 256, CV_8UC3);
-  for (int channel = 0; channel < 3; ++channel) {
-    const double gain = 255 * exposure * random.log_uniform(0.94, 1.06);
-    for (int level = 0; level < table.cols; ++level) {
-      table.at<cv::Vec3b>(level)[channel] =
-          cv::saturate_cast<uchar>(gain * std::pow(level / 255.0, gamma));
-    }
-  }
-  cv::LUT(image, table, image);
-  const double saturation = random.log_uniform(0.7, 1.3);
-  cv::transform(image, image,
-                cv::Matx33d::eye() * saturation + cv::Matx33d::all((1 - saturation) / 3));
-}
-
 /// Shrinks a crop's target to what it still covers. Returns whether that is enough to learn from.
 bool trim_to_visible(Target& target) {
   const cv::Rect visible = cv::boundingRect(target.coverage > 127);
@@ -92,8 +81,9 @@ bool trim_to_visible(Target& target) {
 std::optional<Target> crop_target(Target target, const Transform& crop_from_image, cv::Size size) {
   const cv::Vec3d centre =
       crop_from_image * cv::Vec3d(target.box.centre().x, target.box.centre().y, 1);
+  const double scale = std::sqrt(std::abs(cv::determinant(crop_from_image)));
   const int radius =
-      cvCeil(kMaxScale * kMaxStretch * std::hypot(target.box.width, target.box.height) / 2) + 2;
+      cvCeil(scale * kMaxStretch * std::hypot(target.box.width, target.box.height) / 2) + 2;
   const cv::Rect reach =
       cv::Rect(cvRound(centre[0]) - radius, cvRound(centre[1]) - radius, 2 * radius, 2 * radius) &
       cv::Rect({}, size);
@@ -116,13 +106,6 @@ Example view(const Example& example, const Transform& crop_from_image, cv::Size 
   return crop;
 }
 
-/// Grey cameras exist. Their fruit are to be found, though their ripeness cannot be told.
-void drain_colour(Example& crop) {
-  cv::cvtColor(crop.image, crop.image, cv::COLOR_RGB2GRAY);
-  cv::cvtColor(crop.image, crop.image, cv::COLOR_GRAY2RGB);
-  for (Target& target : crop.targets) target.class_shows = false;
-}
-
 }  // namespace
 
 Example draw_crop(const Dataset& data, int side, Random& random) {
@@ -135,8 +118,8 @@ Example draw_crop(const Dataset& data, int side, Random& random) {
       if (fits && random.chance(0.7)) paste_fruit(donor, fruit, crop);
     }
   }
-  relight(crop.image, random);
-  if (random.chance(kGreyShare)) drain_colour(crop);
+  const bool colours_tell = relight(crop.image, random);
+  for (Target& target : crop.targets) target.class_shows = target.class_shows && colours_tell;
   return crop;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/detect/detector.h"
@@ -15,33 +16,44 @@ namespace {
 
 constexpr std::int64_t kCachedPixels = 700'000'000;
 
-std::vector<Target> scale_targets(const LabelledImage& image, cv::Size scaled) {
+std::vector<Target> scale_targets(const LabelledImage& image, cv::Size scaled,
+                                  std::size_t classes) {
   const double along_x = static_cast<double>(scaled.width) / image.size.width;
   const double along_y = static_cast<double>(scaled.height) / image.size.height;
   std::vector<Target> targets;
   for (const Instance& instance : image.instances) {
     const Mask mask = instance.mask ? *instance.mask : fill_ellipse(instance.box, image.size);
     if (mask.empty()) continue;
+    const bool graded = std::cmp_less(instance.class_index, classes);
     Target& target =
         targets.emplace_back(Target{.box = Box::of(mask.bounds()).scaled(along_x, along_y),
-                                    .class_index = instance.class_index,
+                                    .class_index = graded ? instance.class_index : 0,
                                     .outlined = instance.mask.has_value(),
-                                    .crowd = instance.crowd});
+                                    .crowd = instance.crowd,
+                                    .class_shows = graded});
     cv::resize(mask.patch(), target.coverage,
                scale_size(mask.bounds().size(), std::min(along_x, 1.0)), 0, 0, cv::INTER_AREA);
   }
   return targets;
 }
 
+double odds_of(const LabelledImage& image) { return std::pow(image.instances.size() + 1, 0.7); }
+
 }  // namespace
 
-Dataset::Dataset(const std::vector<Labels>& sets, const Model& model) {
+Dataset::Dataset(const std::vector<Labels>& sets, const Model& model,
+                 std::span<const double> shares) {
   std::size_t cached = 0;
   std::int64_t pixels = 0;
-  for (const Labels& labels : sets) {
+  for (std::size_t set = 0; const Labels& labels : sets) {
+    const double weight =
+        shares.empty()
+            ? 1
+            : shares[set++] / std::transform_reduce(labels.images.begin(), labels.images.end(), 0.0,
+                                                    std::plus(), odds_of);
     for (const LabelledImage& image : labels.images) {
       entries_.push_back({&labels, &image, network_size(image.size, model.size, model.short_side)});
-      const double odds = std::pow(image.instances.size() + 1, 0.7);
+      const double odds = weight * odds_of(image);
       summed_odds_.push_back(odds + (summed_odds_.empty() ? 0 : summed_odds_.back()));
       pixels += entries_.back().scaled.area();
       if (pixels <= kCachedPixels) ++cached;
@@ -50,7 +62,8 @@ Dataset::Dataset(const std::vector<Labels>& sets, const Model& model) {
   tbb::parallel_for(std::size_t{0}, entries_.size(), [&](std::size_t i) {
     Entry& entry = entries_[i];
     const cv::Mat image = load(entry);
-    entry.example = {i < cached ? image : cv::Mat(), scale_targets(*entry.image, entry.scaled)};
+    entry.example = {i < cached ? image : cv::Mat(),
+                     scale_targets(*entry.image, entry.scaled, model.classes.size())};
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <span>
 #include <vector>
 
 #include "lyco/core/random.h"
@@ -16,7 +17,7 @@ struct Target {
   int class_index = 0;
   bool outlined = false;  ///< Otherwise `coverage` is the ellipse in a labelled box.
   bool crowd = false;
-  bool class_shows = true;  ///< Not once its colour has been taken away.
+  bool class_shows = true;  ///< Not if it is ungraded, or its colour has been taken away.
 
   /// In a crop, the box lies on whole pixels, and the coverage has those pixels.
   cv::Rect pixels() const { return {cv::Point(cvRound(box.x), cvRound(box.y)), coverage.size()}; }
@@ -31,8 +32,9 @@ struct Example {
 /// one stops the run at once; as many as fit a fixed budget stay in memory.
 class Dataset {
  public:
-  /// `sets` share one list of classes, and outlive the dataset.
-  Dataset(const std::vector<Labels>& sets, const Model& model);
+  /// `sets` outlive the dataset. They share one list of classes, of which those past the model's
+  /// say nothing of ripeness. `shares` may say how often each set is drawn from.
+  Dataset(const std::vector<Labels>& sets, const Model& model, std::span<const double> shares = {});
 
   std::size_t size() const { return entries_.size(); }
   Example at(std::size_t index) const;

@@ -108,7 +108,7 @@ struct Learner::State {
     Random random{options.seed, static_cast<std::uint64_t>(step.number), shard};
     // One shard alone moves the running statistics, so that no two threads write them.
     NormMode norm = shard == 0 ? NormMode::kBatchAndUpdate : NormMode::kBatch;
-    if (start.is_mask_rcnn()) norm = NormMode::kRunning;
+    if (step.progress >= recipe.batch_norm_until) norm = NormMode::kRunning;
     const at::Tensor share =
         losses(weights, step, {.norm = norm, .bf16 = options.bf16}, random) / recipe.shards;
     if (!share.requires_grad())

@@ -10,8 +10,9 @@ namespace {
 
 constexpr double kScoreWeight = 2;
 constexpr double kBoxWeight = 2;
-constexpr double kClassWeight = 0.5;
+constexpr double kClassWeight = 0.8;
 constexpr double kMaskWeight = 2;
+constexpr double kDiceWeight = 1;
 constexpr int kUnknownClass = -1;
 constexpr std::size_t kWindowsPerBatch = 16;
 /// The deviation of a training window's sides from the true box, as a share of its size.
@@ -125,6 +126,12 @@ std::vector<std::vector<const Target*>> choose_outlined(const std::vector<Exampl
   return chosen;
 }
 
+/// It weighs a sliver of a fruit as much as a whole one.
+at::Tensor dice_loss(const at::Tensor& found, const at::Tensor& wanted) {
+  const auto total = [](const at::Tensor& windows) { return windows.sum({1, 2, 3}); };
+  return (total((found - wanted).square()) / (total(found.square() + wanted.square()) + 1)).mean();
+}
+
 at::Tensor mask_loss(const Model& model, const TorchWeights& weights, const at::Tensor& features,
                      const std::vector<Example>& crops, const ForwardOptions& options,
                      Random& random) {
@@ -145,7 +152,9 @@ at::Tensor mask_loss(const Model& model, const TorchWeights& weights, const at::
   }
   if (inputs.empty()) return at::zeros({});
   const at::Tensor logits = forward(model.mask_graph, weights, at::cat(inputs), options).front();
-  return kMaskWeight * at::binary_cross_entropy_with_logits(logits, stack_images(wanted));
+  const at::Tensor truth = stack_images(wanted);
+  return kMaskWeight * at::binary_cross_entropy_with_logits(logits, truth) +
+         kDiceWeight * dice_loss(logits.sigmoid(), truth);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "lyco/train/optimizer.h"
 
+#include "lyco/engine/prepared_graph.h"
+
 namespace lyco {
 namespace {
 
@@ -8,6 +10,24 @@ constexpr double kSquareMomentum = 0.99;
 constexpr double kKernelDecay = 0.05;
 constexpr double kPaperDecay = 0.001;
 constexpr const char* kSquares = ".squares";
+
+/// LibTorch's products go to MKL, which on AMD's processors takes up to four times as long.
+at::Tensor times(const at::Tensor& left, const at::Tensor& right) {
+  if (!left.is_cpu()) return left.mm(right);
+  const auto view = [](const at::Tensor& matrix) {
+    return dnnl::memory(
+        {matrix.sizes().vec(), dnnl::memory::data_type::f32, matrix.strides().vec()}, cpu_engine(),
+        matrix.data_ptr());
+  };
+  at::Tensor product = at::empty({left.size(0), right.size(1)});
+  const at::Tensor rows = left.contiguous();
+  const auto [a, b, c] = std::tuple(view(rows), view(right), view(product));
+  dnnl::stream stream(cpu_engine());
+  dnnl::matmul({cpu_engine(), a.get_desc(), b.get_desc(), c.get_desc()})
+      .execute(stream, {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, c}});
+  stream.wait();
+  return product;
+}
 
 void muon_update(const at::Tensor& kernel, const at::Tensor& nesterov, double rate) {
   // A row an output channel; the order within a row does not matter, so take that of the memory.
@@ -47,16 +67,16 @@ at::Tensor orthogonalise(const at::Tensor& matrix) {
   // Five Newton-Schulz steps X <- P(X X') X. A kernel is far wider than tall, so they are carried
   // out on the small X X', and X is multiplied once.
   const at::Tensor unit = matrix / (matrix.norm() + 1e-20);
-  at::Tensor gram = unit.mm(unit.t());
+  at::Tensor gram = times(unit, unit.t());
   at::Tensor product;
   constexpr int kSteps = 5;
   for (int step = 1; step <= kSteps; ++step) {
-    const at::Tensor polynomial = at::addmm(gram, gram, gram, -4.7750, 2.0315);
+    const at::Tensor polynomial = times(gram, gram).mul_(2.0315).sub_(gram, 4.7750);
     polynomial.diagonal().add_(3.4445);
-    product = step == 1 ? polynomial : polynomial.mm(product);
-    if (step < kSteps) gram = polynomial.mm(gram).mm(polynomial);
+    product = step == 1 ? polynomial : times(polynomial, product);
+    if (step < kSteps) gram = times(times(polynomial, gram), polynomial);
   }
-  return product.mm(unit);
+  return times(product, unit);
 }
 
 }  // namespace lyco

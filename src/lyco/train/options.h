@@ -18,15 +18,20 @@ inline constexpr const char* kRandomInit = "random";
 
 struct TrainOptions {
   std::vector<fs::path> train;
+  std::vector<double> shares;  ///< Of the crops, for each of `train`. Default: by their sizes.
   fs::path val;  ///< Default: some training images are set aside, but none by the paper's recipe.
   fs::path out;
   ReadOptions read;
   ClassOptions classes;
-  std::vector<std::string> ripe_classes;  ///< Default: those whose names say so.
-  std::string architecture;               ///< Default: that of `init`.
-  /// A bundled model, a file, a name on the hub or kRandomInit. Default: ImageNet weights for Mask
-  /// R-CNN, random ones for another architecture, and without one the bundled `fast`.
+  std::vector<std::string> ripe_classes;      ///< Default: those whose names say so.
+  std::vector<std::string> ungraded_classes;  ///< They teach finding, and nothing of ripeness.
+  std::string architecture;                   ///< Default: that of `init`.
+  /// A bundled model, a file, a name on the hub or kRandomInit. Default: random weights for
+  /// `fast`, ImageNet's for another architecture, and without one the bundled `fast`.
   std::string init;
+  /// A model that completes the sets with boxes alone. Default: a model that is fine-tuned
+  /// outlines their boxes itself.
+  std::string teacher;
   bool paper_recipe = false;
   std::optional<int> size;  ///< Default: the starting model's.
   std::optional<double> minutes;

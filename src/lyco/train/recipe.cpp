@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "lyco/core/error.h"
+#include "lyco/net/dense.h"
 #include "lyco/net/maskrcnn.h"
 #include "lyco/train/augment.h"
 
@@ -11,6 +12,8 @@ namespace lyco {
 namespace {
 
 constexpr double kMaxGradientNorm = 10;
+/// From here on, the few large crops of a shard differ too much in their light for batch norm.
+constexpr double kSettled = 0.8;
 
 /// A short warm-up, a plateau, then a straight fall to zero.
 double quick_schedule(Step step) {
@@ -34,22 +37,31 @@ std::vector<Example> draw_crops(const Dataset& data, int side, int count, Random
 
 /// Small crops show the most fruit for their cost. Larger ones at the end are more like the whole
 /// images that the model will see.
-std::vector<Example> draw_growing_crops(const Dataset& data, Step step, Random& random) {
-  if (step.progress < 0.75) return draw_crops(data, 192, 8, random);
-  return step.progress < 0.9 ? draw_crops(data, 256, 5, random) : draw_crops(data, 320, 3, random);
+std::vector<Example> draw_growing_crops(const Dataset& data, int first_side, Step step,
+                                        Random& random) {
+  if (step.progress < 0.55) return draw_crops(data, first_side, first_side < 256 ? 8 : 5, random);
+  if (step.progress < kSettled)
+    return draw_crops(data, first_side + 64, first_side < 256 ? 5 : 4, random);
+  return draw_crops(data, first_side + 128, 3, random);
 }
 
-Recipe dense_recipe(double pace) {
+Recipe dense_recipe(const Model& model, double pace) {
   const auto update = [pace](const Node& node, std::string_view ending) -> Update {
     using namespace weight_name;
     if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
-    return node.norm && ending == kKernel ? Update{Rule::kMuon, 0.01 * pace}
-                                          : Update{Rule::kAdam, 0.004 * pace};
+    const double share = pace * (node.name.starts_with(kResNetPrefix) ? 0.6 : 1);
+    return node.norm && ending == kKernel ? Update{Rule::kMuon, 0.01 * share}
+                                          : Update{Rule::kAdam, 0.004 * share};
   };
+  const int first_side = model.architecture == kAccurate ? 256 : 192;
   return {.shards = 2,
-          .draw = draw_growing_crops,
+          .draw =
+              [first_side](const Dataset& data, Step step, Random& random) {
+                return draw_growing_crops(data, first_side, step, random);
+              },
           .update = update,
           .rate_factor = quick_schedule,
+          .batch_norm_until = kSettled,
           .max_gradient_norm = kMaxGradientNorm,
           .averaged = true};
 }
@@ -82,7 +94,7 @@ Recipe rcnn_recipe(const Model& model, double pace) {
 
 Recipe quick_recipe(const Model& model, bool fine_tuning) {
   const double pace = fine_tuning ? 0.5 : 1;
-  return model.is_mask_rcnn() ? rcnn_recipe(model, pace) : dense_recipe(pace);
+  return model.is_mask_rcnn() ? rcnn_recipe(model, pace) : dense_recipe(model, pace);
 }
 
 Recipe paper_recipe(const Model& model, std::uint64_t seed) {

@@ -25,6 +25,8 @@ struct Recipe {
   /// For the weight of `node` whose name has this ending, at the peak of the schedule.
   std::function<Update(const Node& node, std::string_view ending)> update;
   std::function<double(Step)> rate_factor;
+  /// The progress up to which batch norm goes by the batch, and not by its running statistics.
+  double batch_norm_until = 0;
   double max_gradient_norm = std::numeric_limits<double>::infinity();
   bool averaged = false;  ///< The result is a running average of the weights.
 };

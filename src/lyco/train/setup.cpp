@@ -12,6 +12,7 @@
 #include "lyco/measure/ripeness.h"
 #include "lyco/net/maskrcnn.h"
 #include "lyco/net/model_file.h"
+#include "lyco/train/teacher.h"
 
 namespace lyco {
 namespace {
@@ -31,6 +32,15 @@ void set_aside_validation(Setup& setup, std::uint64_t seed, Progress& progress) 
   setup.val = std::move(split.val);
 }
 
+void require_among(const std::vector<std::string>& classes, const std::vector<std::string>& names,
+                   std::string_view option) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(classes, name) > 0) continue;
+    throw Error("{} names \"{}\", but the classes are: {}", option, name, fmt::join(classes, ", "));
+  }
+}
+
+/// Returns the classes to learn.
 std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Progress& progress) {
   for (const fs::path& source : options.train) {
     const Labels& labels = setup.train.emplace_back(read_labels(source, options.read, progress));
@@ -46,7 +56,31 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
   for (Labels& labels : setup.train) sets.push_back(&labels);
   if (setup.val) sets.push_back(&*setup.val);
   apply_class_options(sets, options.classes);
-  return share_classes(sets);
+  std::vector<std::string> names = share_classes(sets);
+  require_among(names, options.ungraded_classes, "--ungraded-classes");
+  // They go last, past the model's classes.
+  const auto ungraded = std::ranges::stable_partition(names, [&](const std::string& name) {
+    return std::ranges::count(options.ungraded_classes, name) == 0;
+  });
+  if (ungraded.size() == names.size() && !names.empty())
+    throw Error("--ungraded-classes leaves no class to learn; use --classes one instead");
+  for (Labels* labels : sets) use_classes(*labels, names);
+  names.erase(ungraded.begin(), ungraded.end());
+  return names;
+}
+
+/// Outlines keep the mask head in step with the features under it, which boxes alone would not.
+void complete_boxes(const TrainOptions& options, Setup& setup, Progress& progress) {
+  const bool given = !options.teacher.empty();
+  if (!given && (!setup.start.fine_tuning || setup.start.model.is_mask_rcnn())) return;
+  const Model teacher = given ? load_model(options.teacher).model : setup.start.model;
+  for (Labels& labels : setup.train) {
+    const std::size_t fruit = labels.fruit_count();
+    const int outlined = outline_boxes(teacher, given ? Boxes::kLoose : Boxes::kExact, labels);
+    if (outlined == 0) continue;
+    progress.note(fmt::format("{}: the {} outlined {} of {} fruit.", labels.source.string(),
+                              given ? "teacher" : "starting model", outlined, fruit));
+  }
 }
 
 void require_fruit(const Setup& setup) {
@@ -61,7 +95,7 @@ void require_outlines(const Setup& setup) {
   if (!setup.start.fine_tuning && std::ranges::none_of(setup.train, &Labels::has_masks)) {
     throw Error(
         "{}: has boxes but no outlines, so a new model could not learn masks; leave out "
-        "--arch to fine-tune one that has",
+        "--arch to fine-tune one that has, or give a --teacher",
         setup.train.front().source.string());
   }
 }
@@ -81,12 +115,7 @@ void warn_of_unlearnt_classes(const Setup& setup, Progress& progress) {
 std::vector<FruitClass> mark_ripe(const std::vector<std::string>& names,
                                   const std::vector<std::string>& ripe,
                                   const std::vector<FruitClass>& known) {
-  for (const std::string& name : ripe) {
-    if (std::ranges::count(names, name) == 0) {
-      throw Error("--ripe-classes names \"{}\", but the classes are: {}", name,
-                  fmt::join(names, ", "));
-    }
-  }
+  require_among(names, ripe, "--ripe-classes");
   std::vector<FruitClass> classes;
   for (const std::string& name : names) {
     const bool by_default =
@@ -117,6 +146,9 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
   if (options.paper_recipe && find_resnet(options.architecture) == nullptr) {
     throw UsageError("--recipe paper needs --arch maskrcnn-r50, maskrcnn-r101 or maskrcnn-x101");
   }
+  if (!options.shares.empty() && options.shares.size() != options.train.size()) {
+    throw UsageError("--shares needs one number for each --train");
+  }
   Setup setup;
   const std::vector<std::string> names = read_sets(options, setup, progress);
   require_fruit(setup);
@@ -125,11 +157,12 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
     return mark_ripe(names, options.ripe_classes, known);
   };
   setup.start = make_start(options, choose_classes, progress);
-  require_outlines(setup);
 
   std::string text = fmt::format("{} {} {} {}{}", options.seed, options.minutes, options.iterations,
                                  sha256_hex(encode_model(setup.start.model)),
                                  options.paper_recipe ? " paper" : "");
+  if (!options.shares.empty()) text += fmt::to_string(options.shares);
+  if (!options.teacher.empty()) text += load_model(options.teacher).sha256;
   std::set<std::string> trained_on;
   std::set<std::string> validated_on;
   for (const Labels& labels : setup.train) text += fingerprint_of(labels, trained_on);
@@ -141,6 +174,11 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
     progress.warn(fmt::format(
         "{} of the validation images are trained on too, which flatters the figures", shared));
   }
+  if (setup.start.model.is_mask_rcnn() && !options.ungraded_classes.empty()) {
+    throw UsageError("Mask R-CNN finds fruit by their class, so it takes no --ungraded-classes");
+  }
+  complete_boxes(options, setup, progress);
+  require_outlines(setup);
   if (!options.licence.empty()) setup.start.model.licence = options.licence;
   return setup;
 }

@@ -1,7 +1,7 @@
 #include "lyco/train/start.h"
 
 #include "lyco/core/error.h"
-#include "lyco/net/fast.h"
+#include "lyco/net/dense.h"
 #include "lyco/net/foreign_weights.h"
 #include "lyco/net/model_file.h"
 #include "lyco/train/hub.h"
@@ -9,11 +9,11 @@
 namespace lyco {
 namespace {
 
-Start from_random(const TrainOptions& options, const std::vector<FruitClass>& classes) {
-  const ResNet* resnet = find_resnet(options.architecture);
-  Model model = resnet == nullptr ? make_fast_model(classes, options.seed)
-                                  : make_mask_rcnn(*resnet, classes, options.seed);
-  return {std::move(model), "random weights"};
+Model make_model(std::string_view architecture, const std::vector<FruitClass>& classes,
+                 std::uint64_t seed) {
+  if (const ResNet* resnet = find_resnet(architecture))
+    return make_mask_rcnn(*resnet, classes, seed);
+  return (architecture == kAccurate ? make_accurate_model : make_fast_model)(classes, seed);
 }
 
 Start from_own(Model model, const TrainOptions& options, const ClassChoice& choose_classes) {
@@ -26,11 +26,10 @@ Start from_own(Model model, const TrainOptions& options, const ClassChoice& choo
 
 Start from_foreign(const ForeignWeights& weights, const TrainOptions& options,
                    const std::vector<FruitClass>& classes, Progress& progress) {
-  const ResNet* resnet =
-      options.architecture.empty() ? &weights.resnet() : find_resnet(options.architecture);
-  if (resnet == nullptr)
-    throw Error("holds a ResNet, which --arch {} cannot use", options.architecture);
-  Model model = make_mask_rcnn(*resnet, classes, options.seed);
+  if (options.architecture == kFast) throw Error("holds a ResNet, which --arch fast cannot use");
+  Model model =
+      make_model(options.architecture.empty() ? weights.architecture() : options.architecture,
+                 classes, options.seed);
   weights.copy_into(model);
   const bool whole = weights.has_classes(classes.size());
   if (weights.is_whole() && !whole) {
@@ -43,7 +42,8 @@ Start from_foreign(const ForeignWeights& weights, const TrainOptions& options,
 /// What --init is by default.
 std::string default_init(const std::string& architecture) {
   if (const ResNet* resnet = find_resnet(architecture)) return std::string(resnet->hub_name);
-  return architecture.empty() ? "fast" : kRandomInit;
+  if (architecture == kAccurate) return kAccurateBackbone;
+  return architecture.empty() ? kFast : kRandomInit;
 }
 
 Start from_stored(const std::string& init, const TrainOptions& options,
@@ -57,7 +57,8 @@ Start from_stored(const std::string& init, const TrainOptions& options,
     return from_foreign(ForeignWeights(std::move(contents.tensors)), options, choose_classes({}),
                         progress);
   });
-  start.origin = init == "fast" ? "the bundled fast model" : init;
+  start.origin =
+      init == kFast || init == kAccurate ? fmt::format("the bundled {} model", init) : init;
   return start;
 }
 
@@ -66,8 +67,10 @@ Start from_stored(const std::string& init, const TrainOptions& options,
 Start make_start(const TrainOptions& options, const ClassChoice& choose_classes,
                  Progress& progress) {
   const std::string init = options.init.empty() ? default_init(options.architecture) : options.init;
-  Start start = init == kRandomInit ? from_random(options, choose_classes({}))
-                                    : from_stored(init, options, choose_classes, progress);
+  Start start = init == kRandomInit
+                    ? Start{make_model(options.architecture, choose_classes({}), options.seed),
+                            "random weights"}
+                    : from_stored(init, options, choose_classes, progress);
   if (options.size)
     std::tie(start.model.size, start.model.short_side) = std::pair(*options.size, 0);
   for (const Graph* graph : start.model.graphs()) node_levels(*graph);  // Refuses too many classes.

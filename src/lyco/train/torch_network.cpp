@@ -28,7 +28,8 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
                         options.padded);
   };
   if (!node.norm) return apply(weight(kKernel), weight(kBias));
-  if (options.norm == NormMode::kRunning) {  // Folded in, it costs no pass over the map.
+  if (options.norm == NormMode::kRunning ||
+      node.frozen) {  // Folded in, it costs no pass over the map.
     const at::Tensor gain = weight(kNormScale) * (weight(kNormVariance) + kNormEpsilon).rsqrt();
     return apply(weight(kKernel) * gain.view({-1, 1, 1, 1}),
                  weight(kNormShift) - weight(kNormMean) * gain);

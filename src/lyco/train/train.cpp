@@ -47,7 +47,7 @@ class TrainingRun {
         progress_(&progress),
         checkpoint_(options.out / kCheckpointName),
         budget_(Budget::of(options, setup.start.fine_tuning)),
-        data_(setup.train, setup.start.model),
+        data_(setup.train, setup.start.model, options.shares),
         learner_options_{options.seed, setup.start.fine_tuning, options.paper_recipe,
                          has_native_bf16()},
         learner_(setup.start.model, data_, learner_options_) {}
@@ -197,6 +197,8 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
                     {"seed", options.seed},
                     {"size", model.size},
                     {"train", options.train},
+                    {"shares", options.shares},
+                    {"teacher", options.teacher},
                     {"val", options.val}}},
                   {"history", history}});
   fs::remove(options.out / kCheckpointName);

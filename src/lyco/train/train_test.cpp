@@ -9,6 +9,7 @@
 #include "lyco/train/augment.h"
 #include "lyco/train/checkpoint.h"
 #include "lyco/train/learner.h"
+#include "lyco/train/lighting.h"
 #include "lyco/train/setup.h"
 
 namespace lyco {
@@ -98,13 +99,64 @@ TEST_F(TrainTest, ANonFiniteLossStopsAndKeepsTheCheckpoint) {
   EXPECT_FALSE(fs::exists(at("out/model.safetensors")));
 }
 
-TEST_F(TrainTest, BoxesTrainTheDetectorAndLeaveTheMaskHeadAlone) {
+TEST_F(TrainTest, TheStartingModelOutlinesBoxes) {
+  const Labels outlined = read_labels(options.train[0], {}, progress);
   change_labels([](Instance& instance) { instance.mask.reset(); });
-  const Model before = load_model("fast").model;
+  const Labels completed = set_up(options, progress).train[0];
+  ASSERT_EQ(completed.fruit_count(), outlined.fruit_count());
+  double overlap = 0;
+  for (std::size_t i = 0; const LabelledImage& image : completed.images) {
+    for (std::size_t j = 0; const Instance& truth : outlined.images[i++].instances) {
+      overlap += iou(image.instances[j++].mask.value_or(Mask()), truth.mask.value_or(Mask()));
+    }
+  }
+  EXPECT_GT(overlap, 0.7 * static_cast<double>(outlined.fruit_count()));
+}
+
+TEST_F(TrainTest, WhatATeacherDisputesIsNotLearnt) {
+  change_labels([](Instance& instance) { instance = Instance::of(Box{0, 0, 3, 3}); });
+  options.teacher = "fast";
+  const Labels completed = set_up(options, progress).train[0];
+  EXPECT_EQ(completed.fruit_count(), 0);
+  const auto was_found = testing::Field(&Instance::mask, testing::Ne(std::nullopt));
+  EXPECT_THAT(completed.images,
+              Contains(testing::Field(&LabelledImage::instances, Contains(was_found))));
+}
+
+TEST_F(TrainTest, AnUngradedClassTeachesNoRipeness) {
+  options.ungraded_classes = {"green"};
+  const lyco::Setup setup = set_up(options, progress);
+  EXPECT_THAT(setup.start.model.classes, ElementsAre(FruitClass{"red", true}));
+  const Dataset data(setup.train, setup.start.model);
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    for (std::size_t j = 0; const Target& target : data.at(i).targets) {
+      const int labelled = setup.train[0].images[i].instances[j++].class_index;
+      EXPECT_EQ(target.class_shows, setup.train[0].classes[labelled] == "red");
+    }
+  }
+  options.ungraded_classes = {"blue"};
+  EXPECT_THAT([&] { set_up(options, progress); }, FailsWith("--ungraded-classes", "green, red"));
+}
+
+TEST_F(TrainTest, SharesSayHowOftenEachSetIsDrawn) {
+  std::vector sets(2, read_labels(options.train[0], {}, progress));
+  std::erase_if(sets[0].images, [](const auto& image) { return !image.instances.empty(); });
+  std::erase_if(sets[1].images, [](const auto& image) { return image.instances.empty(); });
+  const Dataset data(sets, {.size = 64}, std::array{3.0, 1.0});
+  Random random{1};
+  int bare = 0;
+  for (int i = 0; i < 1000; ++i) bare += data.draw(random).targets.empty() ? 1 : 0;
+  EXPECT_NEAR(bare, 750, 50);
+}
+
+TEST_F(TrainTest, AccurateFineTunesAndKeepsItsFirstStage) {
+  options.init = "accurate";
+  const Model before = load_model("accurate").model;
   const Model after = load_model(train(options, progress).model).model;
-  EXPECT_FALSE(after.weights.at("head.boxes.weight") == before.weights.at("head.boxes.weight"));
-  for (const auto& [name, shape] : weight_shapes(after.mask_graph)) {
-    EXPECT_TRUE(after.weights.at(name) == before.weights.at(name)) << name;
+  for (const auto& [name, learns] : {std::pair("backbone.body.layer1.0.conv1.weight", false),
+                                     {"backbone.body.layer1.0.conv1.norm.running_mean", false},
+                                     {"backbone.body.layer2.0.conv1.weight", true}}) {
+    EXPECT_EQ(after.weights.at(name) == before.weights.at(name), !learns) << name;
   }
 }
 
@@ -137,8 +189,8 @@ TEST_F(TrainTest, ABatchWithoutFruitTrainsTheScoreAlone) {
 
 TEST_F(TrainTest, Bf16GivesAboutTheSameLosses) {
   const std::vector<Labels> sets{read_labels(options.train[0], {}, progress)};
-  const Dataset data(sets, {.size = 192});
   const Model model = load_model("fast").model;
+  const Dataset data(sets, {.classes = model.classes, .size = 192});
   const LossValues exact = Learner(model, data, {}).step(1, 0);
   EXPECT_THAT(Learner(model, data, {.bf16 = true}).step(1, 0),
               testing::Pointwise(testing::DoubleNear(0.05), exact));
@@ -177,6 +229,25 @@ TEST(Augment, APastedFruitHidesWhatLiesBehindIt) {
                                         testing::Field(&Target::box, Box{20, 10, 30, 30})));
   EXPECT_EQ(crop.image.at<cv::Vec3b>(20, 20), cv::Vec3b(200, 0, 0));
   EXPECT_EQ(crop.image.at<cv::Vec3b>(20, 19), plain_image({1, 1}).at<cv::Vec3b>(0));
+}
+
+TEST(Lighting, RipenessIsKeptOnlyWhereRedStillDiffersFromGreen) {
+  Random random{1};
+  int kept = 0;
+  for (int round = 0; round < 500; ++round) {
+    cv::Mat red = plain_image({16, 16}, {200, 50, 30});
+    cv::Mat green = plain_image({16, 16}, {110, 160, 60});
+    Random same = random;
+    const bool tells = relight(red, random);
+    ASSERT_EQ(relight(green, same), tells);
+    if (!tells) continue;
+    ++kept;
+    const auto redness = [](const cv::Mat& image) {
+      return cv::mean(image)[0] / cv::mean(image)[1];
+    };
+    EXPECT_GT(redness(red), 1.3 * redness(green));
+  }
+  EXPECT_THAT(kept, testing::AllOf(testing::Gt(440), testing::Lt(495)));
 }
 
 TEST(Assign, EveryFruitGetsCellsEvenIfItHoldsNoCentre) {
