@@ -14,12 +14,18 @@ dependencies:
   - libtorch=2.10=cpu_mkl*
   - onednn=3.13
   - tbb-devel=2023.1
+  - libprotobuf=6.33
+  - onnx=1.21
   # Images. OpenCV brings FFmpeg, and this picks its LGPL build.
   - libopencv=4.13=headless*
   - ffmpeg=8.1=lgpl*
   - libjpeg-turbo=3.2
   - libexif=0.6
   - librealsense=2.56=*cpu
+  # The Python module
+  - python=3.14
+  - nanobind=2.12
+  - numpy=2
   # Files and text
   - cli11=2.7
   - fmt=12.1

@@ -1,6 +1,7 @@
-"""The bundled model on laboro/val.json at each precision, scored by pycocotools."""
+"""The bundled models on laboro/val.json at each precision, scored by pycocotools."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from scorers import coco_figures
 SETTINGS = [
     ("default", "auto", {}),
     ("held to AVX2", "auto", {"ONEDNN_MAX_CPU_ISA": "AVX2"}),
-    ("bf16 asked for", "bf16", {}),
+    ("bf16", "bf16", {}),
     ("f32", "f32", {}),
 ]
 
@@ -71,15 +72,16 @@ def main(b: Bench) -> None:
     truth_file, merged_file = b.data / "laboro/val.json", b.scratch / "one-class.json"
     truth = load(truth_file)
     merged_file.write_text(json.dumps(truth | {"annotations": as_one_class(truth["annotations"])}))
-    print(" " * 16 + "  ran in  mask AP   AP50  3-class AP  near F1  all F1")
-    for name, precision, env in SETTINGS:
-        low = detect(b, truth, ["--precision", precision, "--min-score", "0.05"], env)
-        cut = detect(b, truth, ["--precision", precision], env)
+    print(" " * 26 + "  ran in  mask AP   AP50  3-class AP  near F1  all F1")
+    for model, (name, precision, env) in product(["fast", "accurate"], SETTINGS):
+        options = ["--model", model, "--precision", precision]
+        low = detect(b, truth, [*options, "--min-score", "0.05"], env)
+        cut = detect(b, truth, options, env)
         ran_in = load(b.scratch / "out/run.json")["settings"]["precision"]
         ap, ap50, *_ = coco_figures("pycocotools", str(merged_file), as_one_class(low))
         class_ap = coco_figures("pycocotools", str(truth_file), low)[0]
         print(
-            f"{name:16}{ran_in:>8}{ap:9.3f}{ap50:7.3f}{class_ap:12.3f}"
+            f"{model:10}{name:16}{ran_in:>8}{ap:9.3f}{ap50:7.3f}{class_ap:12.3f}"
             f"{f1(merged_file, cut, 0.05):9.3f}{f1(merged_file, cut, 0):8.3f}"
         )
 

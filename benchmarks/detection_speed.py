@@ -1,107 +1,178 @@
-"""lyco's whole process against the warm decoding, resizing and network of YOLO11n-seg on OpenVINO,
-on 560 frames of 1280x720 and two cores.
+"""lyco's whole process against the peers' warm decoding, resizing and network, on frames of 1280x720
+and two cores. With ONEDNN_MAX_CPU_ISA=AVX2, lyco and OpenVINO are held to AVX2, and only they run.
 
-The peer has three classes and random weights, which take the same time as trained ones.
+The peers have random weights. They find nothing, so their whole pipelines' times are lower bounds.
 """
 
+import json
 import os
-import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from time import perf_counter
-
-# Keeps both peers from reporting their use, and Ultralytics from installing things.
-os.environ |= {
-    "CI": "true",
-    "YOLO_OFFLINE": "true",
-    "YOLO_AUTOINSTALL": "false",
-    "YOLO_VERBOSE": "false",
-}
+from typing import Any
 
 import cv2
 import numpy as np
-import openvino as ov
+import torch
+import torchvision_peer
+import yolo_peer
 from harness import Bench, bench, load, run
-from ultralytics import YOLO
-from ultralytics.nn.tasks import SegmentationModel
+from yolo_peer import YOLO, Runtime
 
 COPIES = 20
 ROUNDS = 3
+HELD = "ONEDNN_MAX_CPU_ISA" in os.environ
 
 
-def export_peer(folder: Path) -> ov.Model:
-    """As Ultralytics exports it, but taking OpenCV's 8-bit pictures directly, which is quicker."""
-    yolo = YOLO("yolo11n-seg.yaml")
-    arguments = yolo.model.args
-    yolo.model = SegmentationModel("yolo11n-seg.yaml", nc=3, verbose=False)
-    yolo.model.args, yolo.model.task, yolo.model.pt_path = (
-        arguments,
-        "segment",
-        str(folder / "peer.pt"),
-    )
-    exported = Path(yolo.export(format="openvino", imgsz=(384, 640)))
-    steps = ov.preprocess.PrePostProcessor(ov.Core().read_model(next(exported.glob("*.xml"))))
-    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
-    steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0)
-    steps.input().model().set_layout(ov.Layout("NCHW"))
-    return steps.build()
+def timed(work: Callable[..., object], *arguments: Any) -> float:
+    start = perf_counter()
+    work(*arguments)
+    return perf_counter() - start
 
 
-def peer_timer(model: ov.Model, streams: int) -> Callable[[list[Path]], float]:
+def read(frame: Path) -> Any:
+    return cv2.imread(str(frame), cv2.IMREAD_COLOR_RGB)
+
+
+def rate(runtime: Runtime, streams: int, frames: list[Path]) -> float:
     """With one stream both cores share each frame; with two, each core has a frame of its own."""
-    compiled = ov.Core().compile_model(
-        model, "CPU", {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": 2}
+    networks = [yolo_peer.from_frames(runtime) for _ in range(streams)]
+
+    def work(stream: int, share: list[Path]) -> None:
+        for frame in share[stream::streams]:
+            networks[stream](read(frame))
+
+    with ThreadPoolExecutor(streams) as pool:
+        seconds = [
+            timed(lambda s=share: list(pool.map(work, range(streams), [s] * streams)))
+            for share in (frames[:4], frames)
+        ]
+    return len(frames) / seconds[1]
+
+
+def latencies(look: Callable[[Any], object], pixels: list[Any], rounds: int) -> list[float]:
+    return [timed(look, frame) for frame in pixels * (rounds + 1)][len(pixels) :]
+
+
+def exports_of(b: Bench, name: str) -> dict[str, tuple[Path, Callable[[Path, int], Runtime]]]:
+    weights, data = yolo_peer.untrained(name, b.scratch), b.scratch / "calibration.yaml"
+    data.write_text(
+        json.dumps({"train": str(b.frames(1)), "val": str(b.frames(1)), "names": list("abc")})
+    )
+    exports = {
+        "OpenVINO": (yolo_peer.export(weights, "openvino"), yolo_peer.on_openvino),
+        "OpenVINO int8": (
+            yolo_peer.export(weights, "openvino", quantize=8, data=data),
+            yolo_peer.on_openvino,
+        ),
+    }
+    if HELD:
+        return exports
+    onnx = yolo_peer.export(weights, "onnx", simplify=False)
+    return exports | {
+        "ONNX Runtime": (onnx, yolo_peer.on_onnx_runtime),
+        "PyTorch": (weights, yolo_peer.on_pytorch),
+    }
+
+
+def our_rate(b: Bench, *options: str) -> float:
+    folder = b.frames(COPIES)
+    return len(list(folder.iterdir())) / timed(b.detect, folder, *options)
+
+
+def our_latencies(b: Bench, cores: int) -> list[float]:
+    return [
+        float(line)
+        for line in run(
+            b.lyco.with_name("lyco-latency"), b.frames(1), str(cores), "20"
+        ).output.split()
+    ]
+
+
+def compare_yolos(b: Bench, pixels: list[Any]) -> None:
+    """lyco runs again beside each peer, since a machine's speed drifts."""
+    frames = sorted(b.frames(COPIES).iterdir())
+    print(f"{'':26}frames/s  lyco is   whole pipeline  lyco is   median ms  99% ms")
+    for name in yolo_peer.NAMES:
+        for label, (file, load_on) in exports_of(b, name).items():
+            streams = max((1, 2), key=lambda n: rate(load_on(file, n), n, frames[:40]))  # noqa: B023
+            runtime, close = load_on(file, streams), "OpenVINO" in label
+            pairs = [
+                (rate(runtime, streams, frames if close else frames[:84]), our_rate(b))
+                for _ in range(ROUNDS if close else 1)
+            ]
+            theirs, ours = np.median(pairs, axis=0)
+            alone = 1000 * np.array(
+                latencies(yolo_peer.from_frames(load_on(file, 1)), pixels, 6 if close else 1)
+            )
+            yolo = YOLO(file, task="segment")
+            whole = 1 / np.mean(latencies(lambda f: yolo(f, imgsz=yolo_peer.SHAPE), frames[:20], 1))  # noqa: B023
+            print(
+                f"{name:12}{label:14}{theirs:8.1f}{ours / theirs:8.2f}x{whole:17.1f}{ours / whole:8.1f}x"
+                f"{np.median(alone):12.1f}{np.percentile(alone, 99):8.1f}",
+                flush=True,
+            )
+
+
+def compare_mask_rcnn(b: Bench) -> None:
+    torch.set_num_threads(2)
+    model = torchvision_peer.build("maskrcnn-r50", 3, box_score_thresh=1.0).eval()
+    look = torch.inference_mode()(
+        lambda frame: model([torchvision_peer.as_input(torch.from_numpy(read(frame)))])
+    )
+    seconds = median(latencies(look, sorted(b.frames(1).iterdir())[:2], 1))
+    print(
+        f"torchvision's Mask R-CNN: {1 / seconds:.2f} frames/s; lyco is {our_rate(b) * seconds:.0f}x"
     )
 
-    def work(frames: list[Path]) -> None:
-        request = compiled.create_infer_request()
-        padded = np.full((1, 384, 640, 3), 114, np.uint8)
-        for frame in frames:
-            cv2.resize(cv2.imread(str(frame), cv2.IMREAD_COLOR_RGB), (640, 360), padded[0, 12:372])
-            request.infer(padded, share_inputs=True, share_outputs=True)
 
-    def seconds(frames: list[Path]) -> float:
-        start = perf_counter()
-        with ThreadPoolExecutor(streams) as pool:
-            list(pool.map(work, [frames[i::streams] for i in range(streams)]))
-        return perf_counter() - start
+def compare_starts(b: Bench) -> None:
+    photo, weights = next(b.frames(1).iterdir()), b.scratch / "yolo11n-seg.pt"
+    script = f"from ultralytics import YOLO; YOLO({str(weights)!r})({str(photo)!r}, save=True, project={str(b.scratch)!r})"
+    theirs = min(run(sys.executable, "-c", script).seconds for _ in range(ROUNDS))
+    ours = min(
+        run(b.lyco, "detect", photo, "--out", b.scratch / "one").seconds for _ in range(ROUNDS)
+    )
+    print(
+        f"One photo, start to exit: Ultralytics {theirs:.2f} s, lyco {ours:.3f} s, {theirs / ours:.0f}x"
+    )
 
-    return seconds
+
+def describe_lyco(b: Bench) -> None:
+    rates = [[our_rate(b), our_rate(b, "--threads", "1")] for _ in range(ROUNDS)]
+    two, one = np.median(rates, axis=0)
+    whole = run(
+        b.lyco, "detect", b.frames(COPIES), "--out", b.scratch / "out", "--overlays", "none"
+    )
+    record = load(b.scratch / "out/run.json")
+    print(
+        f"lyco in {record['settings']['precision']}: {two:.1f} frames/s, {two / one:.2f}x one core, {whole.peak_mb:.0f} MB"
+    )
+    print(f"accurate takes {two / our_rate(b, '--model', 'accurate'):.1f}x as long")
+    for cores in (1, 2):
+        times = 1000 * np.array(our_latencies(b, cores))
+        print(
+            f"C++, one frame on {cores} cores: median {np.median(times):.2f} ms, 99% {np.percentile(times, 99):.2f} ms"
+        )
 
 
 def main(b: Bench) -> None:
     cv2.setNumThreads(1)
-    folder, out = b.scratch / "frames", b.scratch / "out"
-    for copy in range(COPIES):
-        shutil.copytree(b.data / "frames-720p", folder / str(copy), copy_function=shutil.copyfile)
-        (folder / str(copy)).chmod(0o700)
-    frames = sorted(folder.rglob("*.jpg"))
-    model = export_peer(b.scratch)
-    timers = [peer_timer(model, streams) for streams in (1, 2)]
-    for timer in timers:
-        timer(frames[:20])
-    best = min(timers, key=lambda timer: timer(frames[:100]))
-
-    ours, theirs = [], []
-    for _ in range(ROUNDS):
-        ours.append(run(b.lyco, "detect", folder, "--out", out, "--overlays", "none"))
-        theirs.append(best(frames))
-    our_rate = len(frames) / median(one.seconds for one in ours)
-    their_rate = len(frames) / median(theirs)
-    record = load(out / "run.json")
-    few = run(b.lyco, "detect", folder / "0", "--out", out, "--overlays", "none")
-    one_core = run(b.lyco, "detect", folder, "--out", out, "--overlays", "none", "--threads", "1")
-    fruit, precision = record["totals"]["sightings"], record["settings"]["precision"]
-    peak_mb = max(one.peak_mb for one in ours)
-    print(f"{len(frames)} frames, {fruit} fruit; the median of {ROUNDS} rounds")
-    print(f"YOLO11n-seg on OpenVINO, {timers.index(best) + 1} streams: {their_rate:.1f} frames/s")
-    print(f"lyco in {precision}: {our_rate:.1f} frames/s, {our_rate / their_rate:.2f}x the peer")
-    print(f"lyco on two cores against one: {our_rate * one_core.seconds / len(frames):.2f}x")
-    print(f"lyco's peak memory: {peak_mb:.0f} MB; {few.peak_mb:.0f} MB on one copy of the frames")
+    describe_lyco(b)
+    compare_yolos(b, [read(frame) for frame in sorted(b.frames(1).iterdir())])
+    if not HELD:
+        compare_mask_rcnn(b)
+        compare_starts(b)
+        subprocess.run(
+            [sys.executable, *sys.argv], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True
+        )
 
 
 if __name__ == "__main__":
     with bench(__doc__) as b:
+        print("Held to AVX2" if HELD else "On all that the processor has", flush=True)
         main(b)

@@ -5,11 +5,13 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -44,6 +46,25 @@ class Bench:
     lyco: Path
     data: Path
     scratch: Path
+
+    def scores(self, truth: Path, predictions: Path, classes: str = "one") -> Any:
+        options = ["--predictions", str(predictions), "--classes", classes, "--json"]
+        return json.loads(run(self.lyco, "eval", "--truth", truth, *options).output)
+
+    def detect(self, images: Path, *options: str | Path) -> Path:
+        """Returns the output folder, which the next call replaces."""
+        out = self.scratch / "detected"
+        run(self.lyco, "detect", images, "--out", out, "--overlays", "none", *options)
+        return out
+
+    def frames(self, copies: int) -> Path:
+        """A folder with so many copies of each frame of 1280x720."""
+        folder = self.scratch / f"frames-{copies}"
+        if not folder.exists():
+            folder.mkdir()
+            for copy, frame in product(range(copies), (self.data / "frames-720p").iterdir()):
+                shutil.copyfile(frame, folder / f"{copy}-{frame.name}")
+        return folder
 
 
 @contextlib.contextmanager

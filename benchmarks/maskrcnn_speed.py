@@ -41,8 +41,7 @@ def compare_inference(b: Bench, path: Path) -> None:
 
 
 def print_ap(b: Bench, name: str, predictions: Path) -> None:
-    options = ["--predictions", str(predictions), "--classes", "one", "--json"]
-    scores = json.loads(run(b.lyco, "eval", "--truth", b.data / "laboro/val.json", *options).output)
+    scores = b.scores(b.data / "laboro/val.json", predictions)
     print(f"{name}: mask AP {scores['coco']['segm'][0]:.3f}, AP50 {scores['coco']['segm'][1]:.3f}")
 
 

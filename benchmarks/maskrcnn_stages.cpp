@@ -46,7 +46,7 @@ cv::Mat corners_of(const Box& box) {
 }
 
 void run_stages(const Model& model, const cv::Mat& image, const Tensors& given, Tensors& results) {
-  RcnnSegmenter network(model, Precision::kF32);
+  RcnnSegmenter network(model, {Precision::kF32});
   for (int i = 0; const cv::Mat& level : network.look_at(image, image.size())) {
     results[fmt::format("features.{}", i++)] = tensor_of(level);
   }
@@ -103,7 +103,7 @@ void run_losses(const Model& model, const cv::Mat& image, const Tensors& given, 
 
 /// The boxes before they become masks, which `lyco detect` does not write.
 void run_whole(const Model& model, const cv::Mat& image, Tensors& results) {
-  RcnnSegmenter network(model, Precision::kF32);
+  RcnnSegmenter network(model, {Precision::kF32});
   const cv::Size scaled = network_size(image.size(), model.size, model.short_side);
   network.look_at(image, scaled);
   cv::Mat boxes;

@@ -1,4 +1,4 @@
-"""The paper's study on laboro/val.json: `classical`, `fast`, and the model that LYCO_R50 names."""
+"""The paper's study on laboro/val.json: `classical`, the bundled models, and that of LYCO_R50."""
 
 import os
 
@@ -6,7 +6,7 @@ from harness import Bench, bench, run
 
 
 def main(b: Bench) -> None:
-    models = ["classical", "fast"]
+    models = ["classical", "fast", "accurate"]
     if "LYCO_R50" in os.environ:
         models.append(f"R50={os.environ['LYCO_R50']}")
     truth, out = b.data / "laboro/val.json", b.scratch / "study"

@@ -53,13 +53,9 @@ def main(b: Bench) -> None:
         file.write_text(json.dumps(labels))
         inputs = [folder / image["file_name"] for image in labels["images"]]
         done = run(b.lyco, "detect", *inputs, "--out", out, "--tiles", tiles, "--overlays", "none")
-        scored = run(
-            b.lyco, "eval", "--truth", file, "--predictions", out, "--classes", "one", "--json"
-        )
-        at_half = json.loads(scored.output)["matches"][1]
-        print(
-            f"{name:20}recall {at_half['recall']:.3f}, precision {at_half['precision']:.3f}, {done.seconds:.2f} s"
-        )
+        at_half = b.scores(file, out)["matches"][1]
+        recall, precision = at_half["recall"], at_half["precision"]
+        print(f"{name:20}recall {recall:.3f}, precision {precision:.3f}, {done.seconds:.2f} s")
 
 
 if __name__ == "__main__":

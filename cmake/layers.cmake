@@ -11,11 +11,11 @@ endfunction()
 
 # Code that the programs load only when they need it, from ../lib/lyco, built or installed.
 function(lyco_module name)
-  add_library(lyco_${name} MODULE formats/modules/${name}.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;LINKS")
+  add_library(lyco_${name} MODULE ${module_SOURCES})
   set_target_properties(lyco_${name} PROPERTIES
                         PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lyco)
-  target_link_libraries(lyco_${name} PRIVATE lyco_core ${ARGN})
-  target_link_options(lyco_${name} PRIVATE LINKER:--no-undefined)
+  target_link_libraries(lyco_${name} PRIVATE lyco_core ${module_LINKS})
   add_dependencies(lyco lyco_${name})
   install(TARGETS lyco_${name} DESTINATION lib/lyco)
 endfunction()

@@ -9,5 +9,7 @@ dependencies:
   - python=3.12
   - pip
   - mypy
+  - numpy
+  - rattler-build
   - ruff
   - time

@@ -7,6 +7,9 @@ namespace lyco {
 
 void add_detect_command(Program& program);
 void add_survey_command(Program& program);
+void add_merge_command(Program& program);
+void add_export_command(Program& program);
+void add_completion_commands(Program& program);
 void add_summarize_command(Program& program);
 void add_harvest_command(Program& program);
 void add_eval_command(Program& program);

@@ -18,6 +18,38 @@ class CommandTest : public FolderTest {
   cv::Mat photo = draw_scene({640, 360}, 4, random).image;
 };
 
+TEST_F(CommandTest, TheShellCompletesCommandsOptionsAndChoices) {
+  const auto after = [&](const char* line) {
+    return lyco("complete -- lyco --x y", fmt::format("COMP_LINE='{}'", line)).out;
+  };
+  EXPECT_EQ(after("lyco comp"), "compare\ncompletion\n");
+  EXPECT_EQ(after("lyco data s"), "stats\nsplit\n");
+  EXPECT_EQ(after("lyco detect a.jpg --pre"), "--precision\n");
+  EXPECT_EQ(after("lyco detect --overlays "), "none\nsample\nall\n");
+  EXPECT_EQ(after("lyco detect --out "), "");
+  EXPECT_THAT(lyco("completion bash").out, HasSubstr("lyco complete"));
+}
+
+TEST_F(CommandTest, EveryHelpHasAnExample) {
+  std::istringstream commands(lyco("complete", "COMP_LINE='lyco '").out + "\ndata check\n");
+  int count = 0;
+  for (std::string command; std::getline(commands, command); ++count) {
+    EXPECT_THAT(lyco(command + " --help").out, HasSubstr("Example:\n  lyco " + command));
+  }
+  EXPECT_GT(count, 12);
+}
+
+TEST_F(CommandTest, CudaWithoutAGpuIsRefusedBeforeAnyWork) {
+  put_image("a.png", photo);
+  for (const char* command : {"detect a.png", "train --train missing.json"}) {
+    const Exited run =
+        lyco(fmt::format("{} --device cuda --out out", command), "CUDA_VISIBLE_DEVICES=");
+    EXPECT_EQ(run.status, 1);
+    EXPECT_THAT(run.err, HasSubstr("use --device cpu"));
+    EXPECT_FALSE(fs::exists(at("out")));
+  }
+}
+
 TEST_F(CommandTest, DetectWritesEveryFile) {
   put_image("in/a.png", photo);
   const Exited run = lyco("detect in --out out --ripe-by colour");

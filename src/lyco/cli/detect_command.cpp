@@ -2,15 +2,14 @@
 
 #include "lyco/cli/commands.h"
 #include "lyco/cli/finder_options.h"
+#include "lyco/cli/outcomes.h"
 #include "lyco/core/text.h"
 #include "lyco/detect/detect.h"
 #include "lyco/formats/output_folder.h"
 
 namespace lyco {
-namespace {
 
-Exit run_detection(const DetectOptions& options, Progress& progress) {
-  const Totals totals = detect(options, progress);
+Exit print_outcome(const Totals& totals, const fs::path& out) {
   fmt::print("{} of fruit in {}: {} ripe, {} unripe\n", counted(totals.fruit, "sighting"),
              counted(totals.images - totals.failed, "image"), totals.ripe, totals.unripe);
   if (totals.rejected > 0) fmt::print("{} more rejected by depth\n", totals.rejected);
@@ -18,18 +17,17 @@ Exit run_detection(const DetectOptions& options, Progress& progress) {
   if (totals.from_footage) {
     fmt::print("A fruit is sighted in many frames; `lyco survey` counts each once.\n");
   }
-  fmt::print("Report: {}\n", (options.out / kReportName).string());
+  fmt::print("Report: {}\n", (out / kReportName).string());
   return totals.failed > 0 ? Exit::kPartlyDone : Exit::kDone;
 }
-
-}  // namespace
 
 void add_detect_command(Program& program) {
   const auto options = std::make_shared<DetectOptions>();
   CLI::App& command = program.add_command(
       program.root(), "detect", "Find, outline, grade and count the fruit in photos",
-      "lyco detect photos/ --out out",
-      [options](Progress& progress) { return run_detection(*options, progress); });
+      "lyco detect photos/ --out out", [options](Progress& progress) {
+        return print_outcome(detect(*options, progress), options->out);
+      });
   command
       .add_option("INPUT", options->inputs,
                   "Images, folders to search for them, videos or RealSense recordings")
@@ -53,6 +51,7 @@ void add_detect_command(Program& program) {
   add_choice(command, "--overlays", options->overlays,
              {{"none", Overlays::kNone}, {"sample", Overlays::kSample}, {"all", Overlays::kAll}},
              "Which images to draw the outlines on");
+  add_shard_option(command, options->shard);
 }
 
 }  // namespace lyco

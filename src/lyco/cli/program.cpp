@@ -41,6 +41,7 @@ Program::Program()
     : app_("Finds, outlines, grades and counts tomatoes in greenhouse images.", "lyco") {
   app_.set_version_flag("--version", fmt::format("lyco {}", kVersion));
   app_.require_subcommand(0, 1);
+  app_.footer("Example:\n  lyco detect photos/ --out out");
   app_.get_formatter()->column_width(32);
   app_.get_formatter()->right_column_width(66);
   app_.get_formatter()->enable_footer_formatting(false);

@@ -2,15 +2,14 @@
 
 #include "lyco/cli/commands.h"
 #include "lyco/cli/finder_options.h"
+#include "lyco/cli/outcomes.h"
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/survey/survey.h"
 
 namespace lyco {
-namespace {
 
-Exit run_survey(const SurveyOptions& options, Progress& progress) {
-  const Surveyed surveyed = survey(options, progress);
+Exit print_outcome(const Surveyed& surveyed, const fs::path& out) {
   fmt::print("{}\n{} fruit in {}\n", format_table(surveyed.plots.table), surveyed.fruit,
              counted(surveyed.frames - surveyed.failed_frames, "image"));
   if (surveyed.failed_frames > 0)
@@ -18,9 +17,20 @@ Exit run_survey(const SurveyOptions& options, Progress& progress) {
   if (surveyed.plots.without_count > 0) {
     fmt::print("{} without a count\n", counted(surveyed.plots.without_count, "plot"));
   }
-  fmt::print("Report: {}\n", (options.out / kReportName).string());
+  fmt::print("Report: {}\n", (out / kReportName).string());
   const bool whole = surveyed.failed_frames == 0 && surveyed.plots.without_count == 0;
   return whole ? Exit::kDone : Exit::kPartlyDone;
+}
+
+namespace {
+
+Exit run_survey(const SurveyOptions& options, std::optional<Shard> shard, Progress& progress) {
+  if (!shard) return print_outcome(survey(options, progress), options.out);
+  const Totals totals = survey_shard(options, *shard, progress);
+  fmt::print("Shard {}/{}: {} in {}. `lyco merge` counts the fruit of all shards.\n", shard->number,
+             shard->count, counted(totals.fruit, "sighting"),
+             counted(totals.images - totals.failed, "image"));
+  return totals.failed > 0 ? Exit::kPartlyDone : Exit::kDone;
 }
 
 void add_source_options(CLI::App& command, SurveyOptions& options) {
@@ -76,10 +86,11 @@ void add_plot_options(CLI::App& command, PlotOptions& plots) {
 
 void add_survey_command(Program& program) {
   const auto options = std::make_shared<SurveyOptions>();
+  const auto shard = std::make_shared<std::optional<Shard>>();
   CLI::App& command = program.add_command(
       program.root(), "survey", "Count each fruit along the rows once, and sum them per plot",
       "lyco survey run/ --plots layout.csv --out out",
-      [options](Progress& progress) { return run_survey(*options, progress); });
+      [options, shard](Progress& progress) { return run_survey(*options, *shard, progress); });
   command
       .add_option(
           "RUN", options->source.run,
@@ -96,6 +107,7 @@ void add_survey_command(Program& program) {
   add_source_options(command, *options);
   add_plot_options(command, options->plots);
   add_finder_options(command, options->finder);
+  add_shard_option(command, *shard);
 }
 
 }  // namespace lyco

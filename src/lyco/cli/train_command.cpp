@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
+#include "lyco/cli/finder_options.h"
 #include "lyco/net/dense.h"
 #include "lyco/net/maskrcnn.h"
 
@@ -86,9 +87,7 @@ void add_train_command(Program& program,
   command.add_option("--seed", options->seed, "Of the weights and the crops")
       ->capture_default_str()
       ->type_name("N");
-  command.add_option("--device", "Where to train")
-      ->check(CLI::IsMember({"cpu"}).description(""))
-      ->type_name("cpu");
+  add_device_option(command, options->device);
   command
       .add_option("--licence", options->licence,
                   "Stored in the model; default: the starting model's")

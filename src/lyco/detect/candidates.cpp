@@ -2,16 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "lyco/net/model.h"
 
 namespace lyco {
 namespace {
-
-constexpr double kSameFruitIou = 0.5;
-constexpr double kAgreeingIou = 0.7;
-constexpr double kEdgePixels = 3;
-constexpr double kEdgePower = 1.6;
 
 struct Cluster {
   Candidate best;
@@ -48,18 +44,36 @@ std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& cl
 }
 
 std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted) {
+  // A box that overlaps another by more than half holds its centre, so only the clusters that reach
+  // the square of a candidate's centre are compared with it.
+  static_assert(kSameFruitIou >= 0.5);
+  constexpr double kSquare = 64;
+  const auto square = [](double x, double y) {
+    return std::pair(cvFloor(x / kSquare), cvFloor(y / kSquare));
+  };
+  std::map<std::pair<int, int>, std::vector<std::size_t>> reaching;
+  for (const Candidate& candidate : sorted)
+    reaching[square(candidate.box.centre().x, candidate.box.centre().y)];
+
   std::vector<Cluster> clusters;
   for (const Candidate& candidate : sorted) {
-    const auto overlap = [&](const Cluster& cluster) {
-      return iou(cluster.best.box, candidate.box);
-    };
-    const auto same = std::ranges::find_if(
-        clusters, [&](const Cluster& c) { return overlap(c) > kSameFruitIou; });
-    if (same == clusters.end()) {
-      clusters.emplace_back(candidate).add(candidate);
-    } else if (overlap(*same) > kAgreeingIou) {
-      same->add(candidate);
+    const Box& box = candidate.box;
+    const auto overlap = [&](std::size_t i) { return iou(clusters[i].best.box, box); };
+    const std::vector<std::size_t>& near = reaching[square(box.centre().x, box.centre().y)];
+    const auto same =
+        std::ranges::find_if(near, [&](std::size_t i) { return overlap(i) > kSameFruitIou; });
+    if (same != near.end()) {
+      if (overlap(*same) > kAgreeingIou) clusters[*same].add(candidate);
+      continue;
     }
+    const auto last = square(box.right(), box.bottom());
+    for (auto place = reaching.lower_bound(square(box.x, box.y));
+         place != reaching.end() && place->first <= last; ++place) {
+      const int row = place->first.second;
+      if (row >= cvFloor(box.y / kSquare) && row <= last.second)
+        place->second.push_back(clusters.size());
+    }
+    clusters.emplace_back(candidate).add(candidate);
   }
   std::vector<Candidate> merged;
   for (const Cluster& cluster : clusters) {

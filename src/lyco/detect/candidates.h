@@ -7,6 +7,14 @@
 
 namespace lyco {
 
+/// Boxes from this score up take part, whatever the cut. So a higher cut only removes fruit, and
+/// changes none.
+inline constexpr double kLeastScore = 0.05;
+inline constexpr double kSameFruitIou = 0.5;
+inline constexpr double kAgreeingIou = 0.7;
+inline constexpr double kEdgePixels = 3;
+inline constexpr double kEdgePower = 1.6;
+
 /// A fruit that a head proposes, in the network's pixels.
 struct Candidate {
   Box box;

@@ -22,13 +22,13 @@ cv::Mat make_input(const cv::Mat& image, cv::Size scaled, int multiple) {
 
 }  // namespace
 
-DenseSegmenter::DenseSegmenter(const Model& model, Precision precision)
+DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
     : mask_window_(model.mask_window),
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
       input_multiple_(coarsest_stride(model.image_graph)),
-      image_engine_(model.image_graph, model.weights, model.ranges, precision),
-      mask_engine_(model.mask_graph, model.weights, model.ranges, precision) {}
+      image_engine_(model.image_graph, model.weights, model.ranges, backend),
+      mask_engine_(model.mask_graph, model.weights, model.ranges, {backend.precision}) {}
 
 std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled,
                                            double min_score) {

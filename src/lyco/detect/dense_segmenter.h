@@ -8,7 +8,7 @@ namespace lyco {
 /// Runs a model with a dense head, such as `fast`.
 class DenseSegmenter : public Segmenter {
  public:
-  DenseSegmenter(const Model& model, Precision precision);
+  DenseSegmenter(const Model& model, const Backend& backend);
 
   std::unique_ptr<Segmenter> clone() const override {
     return std::make_unique<DenseSegmenter>(*this);
@@ -21,7 +21,7 @@ class DenseSegmenter : public Segmenter {
   int feature_stride_;
   int input_multiple_;
   Engine image_engine_;
-  Engine mask_engine_;
+  Engine mask_engine_;  ///< On one core: a window is too small for more, or for a GPU.
 };
 
 }  // namespace lyco

@@ -26,7 +26,7 @@ void DepthCheck::add(const FrameResult& result) {
   }
 }
 
-std::vector<std::string> DepthCheck::warnings() const {
+std::vector<std::string> DepthCheck::report(Progress& progress) const {
   std::vector<std::string> warnings;
   for (const auto& [name, tally] : by_camera_) {
     const bool near = 2 * tally.too_near > tally.count;
@@ -41,6 +41,7 @@ std::vector<std::string> DepthCheck::warnings() const {
     warnings.push_back(fmt::format("{} had no depth reading, and passed the depth filter untested.",
                                    counted(untested_, "sighting")));
   }
+  for (const std::string& warning : warnings) progress.warn(warning);
   return warnings;
 }
 

@@ -10,7 +10,8 @@ namespace lyco {
 class DepthCheck {
  public:
   void add(const FrameResult& result);
-  std::vector<std::string> warnings() const;
+  /// Gives the warnings, and returns them.
+  std::vector<std::string> report(Progress& progress) const;
 
  private:
   /// Of sightings with metric depth.

@@ -7,12 +7,16 @@
 #include "lyco/core/threads.h"
 #include "lyco/detect/detection_page.h"
 #include "lyco/detect/result_files.h"
+#include "lyco/detect/shard_files.h"
 #include "lyco/formats/image.h"
 #include "lyco/formats/rig_file.h"
 #include "lyco/labels/reader.h"
 #include "lyco/report/overlay.h"
 
 namespace lyco {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Drawn, has_overlay, preview)
+
 namespace {
 
 void add_depth(const fs::path& folder, std::vector<FrameFile>& files) {
@@ -62,25 +66,67 @@ Drawn draw(const FrameResult& result, const cv::Mat& image, Overlays overlays,
   return {.has_overlay = true, .preview = result.sampled ? embed_picture(overlay) : ""};
 }
 
-Json run_record(const DetectOptions& options, const Rig& rig, const Finder& finder,
-                const Totals& totals, const FramesSummary& summary, double seconds) {
+Drawn drawn_of(const FrameResult& result) {
+  return result.failure ? Drawn() : std::any_cast<Drawn>(result.extra);
+}
+
+/// What run.json says of the options.
+Json describe(const DetectOptions& options, const Rig& rig) {
   constexpr std::array kOverlayNames{"none", "sample", "all"};
-  Json record = finder.record;
-  record["inputs"] = options.inputs;
-  Json& settings = record["settings"];
-  settings["overlays"] = kOverlayNames.at(static_cast<std::size_t>(options.overlays));
-  settings["threads"] = thread_limit();
+  Json settings{{"overlays", kOverlayNames.at(static_cast<std::size_t>(options.overlays))}};
   if (!options.depth.empty()) settings["depth"] = options.depth;
   if (!options.rig.empty()) settings["rig"] = {{"file", options.rig}, {"text", rig_text(rig)}};
   if (!options.camera.empty()) settings["camera"] = options.camera;
-  record["totals"] = {{"images", totals.images},   {"failed", totals.failed},
-                      {"sightings", totals.fruit}, {"ripe", totals.ripe},
-                      {"unripe", totals.unripe},   {"rejected", totals.rejected}};
-  record["timings"] = {{"total_s", seconds},
-                       {"images_per_s", totals.images / seconds},
-                       {"images_resumed", summary.reused}};
-  return record;
+  return {{"inputs", options.inputs}, {"settings", settings}};
 }
+
+/// The output folder of a run, filled as the frames come.
+class DetectionRun {
+ public:
+  DetectionRun(const fs::path& out, const Finder& finder,
+               const std::vector<fs::path>& image_folders)
+      : finder_(&finder),
+        folder_(out, "detect",
+                {kImagesTableName, kDetectionsTableName, kDetectionsName, kReportName,
+                 kOverlaysName, kShardName}),
+        tables_(folder_, finder.grader.classes(), image_folders, finder.min_score),
+        totals_{.classes = finder.grader.classes()} {}
+
+  const OutputFolder& folder() const { return folder_; }
+
+  void add(const FrameResult& result) {
+    tables_.add(result);
+    page_.add(result, drawn_of(result));
+    totals_.add(result);
+  }
+
+  Totals publish(const Json& details, const FramesSummary& summary, double seconds,
+                 Progress& progress) {
+    tables_.commit();
+    const std::string subtitle = fmt::format("{}, ripeness by {}.", finder_->description,
+                                             ripe_by_name(finder_->grader.ripe_by()));
+    write_file(folder_.staged(kReportName), page_.render(totals_, subtitle, summary.warnings));
+    Json record = finder_->record;
+    record.update(details, /*merge_objects=*/true);
+    record["settings"]["threads"] = thread_limit();
+    record["totals"] = {{"images", totals_.images},   {"failed", totals_.failed},
+                        {"sightings", totals_.fruit}, {"ripe", totals_.ripe},
+                        {"unripe", totals_.unripe},   {"rejected", totals_.rejected}};
+    record["timings"] = {{"total_s", seconds},
+                         {"images_per_s", totals_.images / seconds},
+                         {"images_resumed", summary.reused}};
+    folder_.publish(record);
+    if (const auto warning = totals_.ripeness_warning()) progress.warn(*warning);
+    return totals_;
+  }
+
+ private:
+  const Finder* finder_;
+  OutputFolder folder_;
+  ResultFiles tables_;
+  DetectionPage page_;
+  Totals totals_;
+};
 
 }  // namespace
 
@@ -90,30 +136,44 @@ Totals detect(const DetectOptions& options, Progress& progress) {
   const std::vector<FrameFile> files = gather_files(options, rig, progress);
   const std::vector<InputImage> inputs = inputs_of(files);
   const Finder finder = make_finder(options.finder, inputs, progress);
+  std::vector<fs::path> folders = image_folders(inputs);
+  for (fs::path& folder : folders) folder = fs::absolute(folder.empty() ? "." : folder);
+  Json details = describe(options, rig);
 
-  OutputFolder folder(
-      options.out, "detect",
-      {kImagesTableName, kDetectionsTableName, kDetectionsName, kReportName, kOverlaysName});
-  ResultFiles tables(folder, finder.grader.classes(), image_folders(inputs), finder.min_score);
-  DetectionPage page;
-  Totals totals{.classes = finder.grader.classes()};
+  DetectionRun run(options.out, finder, folders);
+  std::optional<ShardWriter> shard;
+  if (options.shard)
+    shard.emplace(run.folder(), *options.shard, files, finder,
+                  Json{{"details", details}, {"image_folders", folders}});
   const auto look = [&](const FrameResult& result, const Pixels& pixels) {
-    return draw(result, pixels.colour, options.overlays, folder);
+    return draw(result, pixels.colour, options.overlays, run.folder());
   };
   const auto collect = [&](const FrameResult& result) {
-    tables.add(result);
-    page.add(result, result.failure ? Drawn() : std::any_cast<Drawn>(result.extra));
-    totals.add(result);
+    run.add(result);
+    if (shard) shard->add(result, drawn_of(result));
   };
-  const FramesSummary summary = process_frames(files, finder, folder, {look, collect}, progress);
+  const FramesSummary summary = process_frames(files, finder, run.folder(), {look, collect},
+                                               progress, options.shard.value_or(Shard()));
+  if (shard) shard->commit(details);
+  return run.publish(details, summary, watch.seconds(), progress);
+}
 
-  tables.commit();
-  const std::string subtitle =
-      fmt::format("{}, ripeness by {}.", finder.description, ripe_by_name(finder.grader.ripe_by()));
-  write_file(folder.staged(kReportName), page.render(totals, subtitle, summary.warnings));
-  folder.publish(run_record(options, rig, finder, totals, summary, watch.seconds()));
-  if (const auto warning = totals.ripeness_warning()) progress.warn(*warning);
-  return totals;
+Totals merge_detections(const Shards& shards, const fs::path& out, Progress& progress) {
+  const Stopwatch watch;
+  const Finder finder = shards.finder();
+  DetectionRun run(out, finder, shards.job().at("image_folders"));
+  const auto unpack = [&](const FrameResult& result, const Json& extra, const fs::path& shard) {
+    const Drawn drawn = extra;
+    if (drawn.has_overlay) {
+      const std::string name = overlay_name(result.input);
+      write_plainly(run.folder().staged(name),
+                    within((shard / name).string(), [&] { return read_file(shard / name); }));
+    }
+    return drawn;
+  };
+  const FramesSummary summary =
+      shards.play(unpack, std::bind_front(&DetectionRun::add, &run), progress);
+  return run.publish(shards.job().at("details"), summary, watch.seconds(), progress);
 }
 
 }  // namespace lyco

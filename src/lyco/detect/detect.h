@@ -19,11 +19,17 @@ struct DetectOptions {
   fs::path rig;        ///< A rig.toml; empty for none.
   std::string camera;  ///< The rig's camera for the files whose names do not say.
   Overlays overlays = Overlays::kSample;
+  std::optional<Shard> shard;
 };
 
 /// Finds the fruit in every image, on all cores, and writes the tables, masks and report into
 /// `options.out`. An image that cannot be read is marked as failed, and the rest are done.
 /// After a kill, the same call resumes.
 Totals detect(const DetectOptions& options, Progress& progress);
+
+class Shards;
+
+/// Writes what `detect` would have written in one run.
+Totals merge_detections(const Shards& shards, const fs::path& out, Progress& progress);
 
 }  // namespace lyco

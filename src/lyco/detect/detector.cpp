@@ -14,19 +14,26 @@ namespace {
 /// A RealSense frame has fewer, and keeps its speed.
 constexpr int kLargePhotoPixels = 1'100'000;
 
+Precision settle_precision(const DetectorOptions& options) {
+  if (options.device == Device::kCpu) return effective_precision(options.precision);
+  if (options.precision == Precision::kInt8)
+    throw UsageError("--device cuda has no int8; use f32 or bf16");
+  return options.precision == Precision::kAuto ? Precision::kF32 : options.precision;
+}
+
 DetectorSettings settle(const Model& model, const DetectorOptions& options) {
   const bool size_is_fixed = options.size || model.is_mask_rcnn();
   return {.min_score = options.min_score.value_or(model.min_score),
           .size = options.size.value_or(model.size),
           .short_side = options.size ? 0 : model.short_side,
           .max_detections = options.max_detections,
-          .precision = effective_precision(options.precision),
+          .precision = settle_precision(options),
           .tiles = options.tiles.value_or(size_is_fixed ? Tiles::kOff : Tiles::kAuto)};
 }
 
-std::unique_ptr<Segmenter> make_segmenter(const Model& model, Precision precision) {
-  if (model.is_mask_rcnn()) return std::make_unique<RcnnSegmenter>(model, precision);
-  return std::make_unique<DenseSegmenter>(model, precision);
+std::unique_ptr<Segmenter> make_segmenter(const Model& model, const Backend& backend) {
+  if (model.is_mask_rcnn()) return std::make_unique<RcnnSegmenter>(model, backend);
+  return std::make_unique<DenseSegmenter>(model, backend);
 }
 
 /// By falling score, each fruit once.
@@ -59,7 +66,7 @@ Detector::Detector(const Model& model, const DetectorOptions& options)
     : settings_(settle(model, options)),
       sure_score_(model.min_score),
       grader_(model.classes, options.ripe_by),
-      pattern_(make_segmenter(model, settings_.precision)) {}
+      pattern_(make_segmenter(model, {settings_.precision, options.device, options.cores})) {}
 
 std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
   if (image.empty() || image.type() != CV_8UC3) throw Error("the image is not 8-bit RGB");

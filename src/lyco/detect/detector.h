@@ -30,6 +30,9 @@ struct DetectorOptions {
   std::optional<RipeBy> ripe_by;      ///< Default: the class, where the model has a ripe one.
   Precision precision = Precision::kAuto;
   std::optional<Tiles> tiles;  ///< Default: kAuto, but kOff with a `size` and for Mask R-CNN.
+  Device device = Device::kCpu;
+  /// That share one image. More answer sooner, but images side by side waste less.
+  int cores = 1;
 };
 
 /// The options with the model's defaults filled in, and the precision that really runs.
@@ -48,7 +51,7 @@ struct DetectorSettings {
 /// A `short_side` other than 0 is torchvision's rule instead: the largest size within both.
 cv::Size network_size(cv::Size image_size, int size, int short_side = 0);
 
-/// Image in, fruit out. Any number of threads may call it at once; each call uses one core.
+/// Image in, fruit out. Any number of threads may call it at once.
 class Detector {
  public:
   Detector(const Model& model, const DetectorOptions& options);

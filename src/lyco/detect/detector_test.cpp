@@ -39,6 +39,24 @@ TEST(Candidates, OneFruitUnderTwoClassesIsOneFruit) {
   EXPECT_EQ(kept[1].score, 0.25);
 }
 
+TEST(Candidates, MergingKeepsWhatComparingAllPairsKeeps) {
+  Random random{4};
+  std::vector<Candidate> all;
+  std::vector<Candidate> wanted;
+  for (int i = 0; i < 1500; ++i) {
+    const double side = random.log_uniform(10, 300);
+    const Box box{random.uniform(-100, 300), random.uniform(-100, 300), side,
+                  side * random.uniform(0.7, 1.3)};
+    all.push_back({box, 1, i});
+    if (std::ranges::none_of(wanted,
+                             [&](const Candidate& kept) { return iou(kept.box, box) > 0.5; }))
+      wanted.push_back(all.back());
+  }
+  EXPECT_LT(wanted.size(), 1000);
+  EXPECT_TRUE(std::ranges::equal(merge_overlaps(all), wanted, {}, &Candidate::class_index,
+                                 &Candidate::class_index));
+}
+
 TEST(Candidates, AFruitAtTheEdgeScoresLower) {
   EXPECT_EQ(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 40}), 0.5);
   EXPECT_NEAR(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 31}), 0.33, 0.01);
@@ -165,11 +183,11 @@ TEST_F(DetectorTest, ResultsDependOnNeitherThreadsNorEarlierImages) {
 
 TEST_F(DetectorTest, NoReferenceKernelIsInTheHotPath) {
   for (const Precision precision : {Precision::kAuto, Precision::kF32}) {
+    EXPECT_THAT(Engine(model.image_graph, model.weights, model.ranges, {precision})
+                    .kernel_names({640, 384}),
+                Not(Contains(HasSubstr("ref"))));
     EXPECT_THAT(
-        Engine(model.image_graph, model.weights, model.ranges, precision).kernel_names({640, 384}),
-        Not(Contains(HasSubstr("ref"))));
-    EXPECT_THAT(
-        Engine(model.mask_graph, model.weights, model.ranges, precision).kernel_names({28, 28}),
+        Engine(model.mask_graph, model.weights, model.ranges, {precision}).kernel_names({28, 28}),
         Not(Contains(HasSubstr("ref"))));
   }
 }

@@ -70,6 +70,7 @@ Finder model_finder(const std::string& model, const DetectorOptions& options, Pr
                  {"settings",
                   {{"size", settings.size},
                    {"tiles", kTilesNames.at(static_cast<std::size_t>(settings.tiles))},
+                   {"device", kDeviceNames.at(static_cast<std::size_t>(options.device))},
                    {"max_detections", settings.max_detections},
                    {"requested_precision", precision_name(options.precision)},
                    {"precision", precision_name(settings.precision)}}}}};

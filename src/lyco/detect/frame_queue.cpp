@@ -26,13 +26,20 @@ Pixels read_pixels(const FrameFile& file) {
 
 }  // namespace
 
-FrameQueue::FrameQueue(const std::vector<FrameFile>& files) : files_(files) {
-  for (const FrameFile& file : files) expected_ += expected_frames(file);
+FrameQueue::FrameQueue(const std::vector<FrameFile>& files, Shard shard) : files_(files) {
+  for (const FrameFile& file : files) starts_.push_back(starts_.back() + expected_frames(file));
+  const auto end_of = [&](int number) -> std::size_t {
+    return std::ranges::lower_bound(starts_, starts_.back() * number / shard.count) -
+           starts_.begin();
+  };
+  file_ = end_of(shard.number - 1);
+  end_ = end_of(shard.number);
+  expected_ = starts_[end_] - starts_[file_];
 }
 
 std::optional<PendingFrame> FrameQueue::next() {
   std::optional<PendingFrame> frame;
-  while (!frame && file_ < files_.size()) {
+  while (!frame && file_ < end_) {
     const FrameFile& file = files_[file_];
     if (is_footage_name(file.input.path)) {
       frame = next_of_footage();
@@ -41,7 +48,6 @@ std::optional<PendingFrame> FrameQueue::next() {
     }
     if (!footage_) ++file_;
   }
-  ++index_;
   return frame;
 }
 
@@ -75,11 +81,12 @@ std::optional<PendingFrame> FrameQueue::next_of_footage() {
 
 FrameResult FrameQueue::start_result() const {
   const FrameFile& file = files_[file_];
-  return {.file = file_,
-          .index = index_,
-          .sampled = index_ < expected_ && index_ * kSampleSize % expected_ < kSampleSize,
-          .input = file.input,
-          .camera = file.camera != nullptr ? *file.camera : Camera()};
+  const std::size_t index = starts_[file_] + (footage_ ? shots_ : 0);
+  return {
+      .file = file_,
+      .sampled = index < starts_[file_ + 1] && index * kSampleSize % starts_.back() < kSampleSize,
+      .input = file.input,
+      .camera = file.camera != nullptr ? *file.camera : Camera()};
 }
 
 }  // namespace lyco

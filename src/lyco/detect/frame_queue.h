@@ -17,10 +17,10 @@ struct PendingFrame {
 class FrameQueue {
  public:
   /// `files` must outlive this.
-  explicit FrameQueue(const std::vector<FrameFile>& files);
+  FrameQueue(const std::vector<FrameFile>& files, Shard shard);
 
   std::optional<PendingFrame> next();
-  /// Exact for images; for footage, what its header says.
+  /// The shard's frames. Exact for images; for footage, what its header says.
   std::size_t expected() const { return expected_; }
 
  private:
@@ -29,8 +29,10 @@ class FrameQueue {
 
   const std::vector<FrameFile>& files_;
   std::size_t expected_ = 0;
-  std::size_t index_ = 0;
+  /// For each file and past the last, how many frames are expected before it.
+  std::vector<std::size_t> starts_{0};
   std::size_t file_ = 0;
+  std::size_t end_ = 0;
   std::shared_ptr<Footage> footage_;  ///< Of `file_`, once it is open.
   std::size_t shots_ = 0;             ///< Taken from it.
 };

@@ -28,15 +28,6 @@ bool attempt(FrameResult& result, const Step& step) {
   return !result.failure;
 }
 
-Pixels checked(Pixels pixels, const Camera& camera) {
-  if (camera.size && *camera.size != pixels.colour.size()) {
-    throw Error("is {}x{}, but the rig's camera \"{}\" takes {}x{}", pixels.colour.cols,
-                pixels.colour.rows, camera.name, camera.size->width, camera.size->height);
-  }
-  require_usable_cut_off(pixels.depth, camera);
-  return pixels;
-}
-
 void find_fruit(const cv::Mat& image, const Finder& finder, SavedFruit* saved,
                 FrameResult& result) {
   const auto find = [&] { result.fruit = finder.find(result.input, image); };
@@ -57,35 +48,24 @@ FrameResult process(PendingFrame frame, const Finder& finder, SavedFruit* saved,
                     const FrameHandlers& handlers) {
   FrameResult result = std::move(frame.result);
   Pixels pixels;
-  if (!attempt(result, [&] { pixels = checked(frame.develop(), result.camera); })) return result;
+  if (!attempt(result, [&] { require_fit(pixels = frame.develop(), result.camera); }))
+    return result;
   find_fruit(pixels.colour, finder, saved, result);
   if (result.failure) return result;
   result.size = pixels.colour.size();
   result.has_depth = !pixels.depth.empty();
-  result.measurements = measure_fruit(result.fruit, pixels.depth, result.camera);
+  result.measurements = measure_fruit(result.fruit, pixels.depth, result.camera, handlers.discs);
   if (handlers.look) result.extra = handlers.look(result, pixels);
   return result;
-}
-
-void tell(const FrameResult& result, std::size_t expected, double seconds, Progress& progress) {
-  if (result.failure) {
-    const std::string& name = result.input.name;
-    const std::string frame = result.time_s ? name.substr(name.rfind('#')) : "";
-    progress.warn(fmt::format("{}{}: {}", result.input.path, frame, *result.failure));
-  }
-  const auto done = static_cast<double>(result.index + 1);
-  const double count = std::max(static_cast<double>(expected), done);
-  progress.advance(done / count,
-                   fmt::format("{} of {} images, {:.0f}/s", done, count, done / seconds));
 }
 
 }  // namespace
 
 FramesSummary process_frames(const std::vector<FrameFile>& files, const Finder& finder,
                              const OutputFolder& folder, const FrameHandlers& handlers,
-                             Progress& progress) {
+                             Progress& progress, Shard shard) {
   const Stopwatch watch;
-  FrameQueue queue(files);
+  FrameQueue queue(files, shard);
   const auto saved = finder.record.at("model").is_null()
                          ? nullptr
                          : std::make_unique<SavedFruit>(folder.path(), finder);
@@ -100,8 +80,12 @@ FramesSummary process_frames(const std::vector<FrameFile>& files, const Finder& 
   const auto work = [&](PendingFrame frame) {
     return process(std::move(frame), finder, saved.get(), handlers);
   };
+  double done = 0;
   const auto collect = [&](FrameResult result) {
-    tell(result, queue.expected(), watch.seconds(), progress);
+    warn_of_failure(result, progress);
+    const double count = std::max(static_cast<double>(queue.expected()), ++done);
+    progress.advance(done / count,
+                     fmt::format("{} of {} images, {:.0f}/s", done, count, done / watch.seconds()));
     summary.reused += result.reused ? 1 : 0;
     depth_check.add(result);
     handlers.collect(result);
@@ -117,9 +101,23 @@ FramesSummary process_frames(const std::vector<FrameFile>& files, const Finder& 
     progress.note(fmt::format("Resumed: an unfinished run had found the fruit in {}.",
                               counted(summary.reused, "image")));
   }
-  summary.warnings = depth_check.warnings();
-  for (const std::string& warning : summary.warnings) progress.warn(warning);
+  summary.warnings = depth_check.report(progress);
   return summary;
+}
+
+void warn_of_failure(const FrameResult& result, Progress& progress) {
+  if (!result.failure) return;
+  const std::string& name = result.input.name;
+  const std::string frame = result.time_s ? name.substr(name.rfind('#')) : "";
+  progress.warn(fmt::format("{}{}: {}", result.input.path, frame, *result.failure));
+}
+
+void require_fit(const Pixels& pixels, const Camera& camera) {
+  if (camera.size && *camera.size != pixels.colour.size()) {
+    throw Error("is {}x{}, but the rig's camera \"{}\" takes {}x{}", pixels.colour.cols,
+                pixels.colour.rows, camera.name, camera.size->width, camera.size->height);
+  }
+  require_usable_cut_off(pixels.depth, camera);
 }
 
 std::vector<InputImage> inputs_of(const std::vector<FrameFile>& files) {

@@ -10,6 +10,7 @@
 #include "lyco/core/fruit.h"
 #include "lyco/core/progress.h"
 #include "lyco/detect/inputs.h"
+#include "lyco/detect/shard.h"
 #include "lyco/formats/depth.h"
 #include "lyco/formats/footage.h"
 #include "lyco/measure/measurement.h"
@@ -30,10 +31,9 @@ struct FrameFile {
 
 /// What came of one frame.
 struct FrameResult {
-  std::size_t file = 0;   ///< Into the files.
-  std::size_t index = 0;  ///< Among the frames of all files.
-  bool sampled = false;   ///< Whether it is one of about twelve, evenly spread.
-  InputImage input;       ///< The file's; in footage the name ends in `#frame`, counted from 0.
+  std::size_t file = 0;  ///< Into the files.
+  bool sampled = false;  ///< Whether it is one of about twelve, evenly spread.
+  InputImage input;      ///< The file's; in footage the name ends in `#frame`, counted from 0.
   std::optional<double> time_s;  ///< In footage; see Shot.
   Camera camera;                 ///< The file's, with what a recording knows of it.
   /// The cause, if it failed. Footage that breaks off ends with one failed frame.
@@ -52,6 +52,7 @@ struct FrameHandlers {
   std::function<std::any(const FrameResult&, const Pixels&)> look;
   /// Gets every frame, in order and one at a time.
   std::function<void(FrameResult&)> collect;
+  Discs discs = Discs::kForSizes;
 };
 
 struct FramesSummary {
@@ -65,7 +66,12 @@ struct FramesSummary {
 /// so that after a kill the same call repeats no inference; the handlers see every frame again.
 FramesSummary process_frames(const std::vector<FrameFile>& files, const Finder& finder,
                              const OutputFolder& folder, const FrameHandlers& handlers,
-                             Progress& progress);
+                             Progress& progress, Shard shard = {});
+
+void warn_of_failure(const FrameResult& result, Progress& progress);
+
+/// Refuses pixels that the camera cannot have taken, or on which its cut-off cannot be used.
+void require_fit(const Pixels& pixels, const Camera& camera);
 
 /// The files' inputs, as `make_finder` takes them.
 std::vector<InputImage> inputs_of(const std::vector<FrameFile>& files);

@@ -14,7 +14,6 @@ namespace {
 constexpr int kProposals = 1000;
 constexpr int kRegionsAtOnce = 125;
 
-constexpr double kSameFruitIou = 0.5;
 constexpr double kMinSide = 0.01;
 
 cv::Mat softmax_of_rows(const cv::Mat& logits) {
@@ -43,12 +42,12 @@ Mask paste_mask(const cv::Mat& logits, int channel, const Box& box, cv::Size ima
 
 }  // namespace
 
-RcnnSegmenter::RcnnSegmenter(const Model& model, Precision precision)
-    : image_engine_(model.image_graph, model.weights, model.ranges, precision),
+RcnnSegmenter::RcnnSegmenter(const Model& model, const Backend& backend)
+    : image_engine_(model.image_graph, model.weights, model.ranges, backend),
       level_engines_(Pyramid::kLevels,
-                     Engine(model.proposal_graph, model.weights, model.ranges, precision)),
-      region_engine_(model.region_graph, model.weights, model.ranges, precision),
-      mask_engine_(model.mask_graph, model.weights, model.ranges, precision) {}
+                     Engine(model.proposal_graph, model.weights, model.ranges, backend)),
+      region_engine_(model.region_graph, model.weights, model.ranges, backend),
+      mask_engine_(model.mask_graph, model.weights, model.ranges, backend) {}
 
 std::vector<Fruit> RcnnSegmenter::segment(const cv::Mat& image, cv::Size scaled, double min_score) {
   look_at(image, scaled);

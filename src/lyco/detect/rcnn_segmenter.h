@@ -11,7 +11,7 @@ namespace lyco {
 /// open, so that each can be checked alone; boxes are in the pixels of the scaled picture.
 class RcnnSegmenter : public Segmenter {
  public:
-  RcnnSegmenter(const Model& model, Precision precision);
+  RcnnSegmenter(const Model& model, const Backend& backend);
 
   std::unique_ptr<Segmenter> clone() const override {
     return std::make_unique<RcnnSegmenter>(*this);

@@ -23,9 +23,6 @@ class Segmenter {
  protected:
   Segmenter(const Segmenter&) = default;
 
-  /// Boxes from this score up take part, whatever the cut. So a higher cut only removes fruit, and
-  /// changes none.
-  static constexpr double kLeastScore = 0.05;
   /// Scores are cut after this, so that a cut made on the written score agrees.
   static double round_score(double score) { return std::round(1e5 * score) / 1e5; }
 };

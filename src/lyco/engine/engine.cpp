@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "lyco/core/error.h"
 #include "lyco/engine/plan.h"
+#include "lyco/formats/installation.h"
 
 namespace lyco {
 namespace {
@@ -12,14 +14,13 @@ namespace {
 /// Enough for upright and level photos, each with its tiles at two scales.
 constexpr std::size_t kMaxPlans = 6;
 
-/// oneDNN fits a primitive to the OpenMP threads of the thread that makes and runs it. Whole
-/// frames run side by side instead, which wastes less.
-class OneOpenMpThread {
+/// oneDNN fits a primitive to the OpenMP threads of the thread that makes and runs it.
+class OpenMpThreads {
  public:
-  OneOpenMpThread() { omp_set_num_threads(1); }
-  OneOpenMpThread(const OneOpenMpThread&) = delete;
-  OneOpenMpThread& operator=(const OneOpenMpThread&) = delete;
-  ~OneOpenMpThread() { omp_set_num_threads(before_); }
+  explicit OpenMpThreads(int count) { omp_set_num_threads(count); }
+  OpenMpThreads(const OpenMpThreads&) = delete;
+  OpenMpThreads& operator=(const OpenMpThreads&) = delete;
+  ~OpenMpThreads() { omp_set_num_threads(before_); }
 
  private:
   int before_ = omp_get_max_threads();
@@ -28,25 +29,36 @@ class OneOpenMpThread {
 }  // namespace
 
 Engine::Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges,
-               Precision precision)
-    : prepared_(std::make_shared<PreparedGraph>(
-          graph, prepare_layers(graph, weights, ranges, effective_precision(precision)))) {}
+               const Backend& backend)
+    : cores_(backend.cores) {
+  if (backend.device == Device::kCuda) {
+    within("--device cuda", [&] {
+      module_entry<decltype(lyco_put_on_gpu)>("cuda", "lyco_put_on_gpu")(
+          graph, weights, backend.precision, on_gpu_);
+    });
+    return;
+  }
+  prepared_ = std::make_shared<PreparedGraph>(
+      graph, prepare_layers(graph, weights, ranges, effective_precision(backend.precision)));
+}
 
-Engine::Engine(const Engine& other) : prepared_(other.prepared_) {}
+Engine::Engine(const Engine& other)
+    : prepared_(other.prepared_), cores_(other.cores_), on_gpu_(other.on_gpu_) {}
 
 Engine::~Engine() = default;
 
 const std::vector<cv::Mat>& Engine::run(const cv::Mat& input) {
+  if (on_gpu_) return from_gpu_ = on_gpu_(input);
   const Node& first = prepared_->graph().nodes[0];
   const int row_values = input.cols * input.channels();
   CV_Assert(input.isContinuous() && row_values % first.channels == 0 &&
             input.depth() == (first.op == Op::kPixels ? CV_8U : CV_32F));
-  const OneOpenMpThread one_thread;
+  const OpenMpThreads threads(cores_);
   return plan_for({row_values / first.channels, input.rows}).run(input);
 }
 
 std::vector<std::string> Engine::kernel_names(cv::Size input_size) {
-  const OneOpenMpThread one_thread;
+  const OpenMpThreads threads(cores_);
   return plan_for(input_size).kernel_names();
 }
 

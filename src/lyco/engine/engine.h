@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/engine/precision.h"
+#include "lyco/engine/cuda_entry.h"
 #include "lyco/net/model.h"
 
 namespace lyco {
@@ -13,12 +13,12 @@ namespace lyco {
 class Plan;
 class PreparedGraph;
 
-/// Runs a graph on oneDNN, on the calling thread alone. One engine serves one thread at a time;
+/// Runs a graph on a GPU, or on oneDNN. One engine serves one thread at a time;
 /// its copies share the weights and may run at once.
 class Engine {
  public:
   /// `ranges` is needed only for int8.
-  Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges, Precision precision);
+  Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges, const Backend& backend);
   Engine(const Engine& other);
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -36,6 +36,9 @@ class Engine {
 
   std::shared_ptr<PreparedGraph> prepared_;
   std::vector<std::unique_ptr<Plan>> plans_;  ///< For the latest few input sizes.
+  int cores_;
+  GraphFunction on_gpu_;
+  std::vector<cv::Mat> from_gpu_;
 };
 
 }  // namespace lyco

@@ -1,6 +1,5 @@
 #include "lyco/engine/precision.h"
 
-#include <array>
 #include <oneapi/dnnl/dnnl.hpp>
 
 namespace lyco {
@@ -15,8 +14,7 @@ bool has(dnnl::cpu_isa wanted) {
 }  // namespace
 
 std::string_view precision_name(Precision precision) {
-  constexpr auto kNames = std::to_array<std::string_view>({"auto", "int8", "bf16", "f32"});
-  return kNames.at(static_cast<std::size_t>(precision));
+  return kPrecisionNames.at(static_cast<std::size_t>(precision));
 }
 
 Precision effective_precision(Precision requested) {

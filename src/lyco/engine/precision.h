@@ -1,11 +1,27 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
 namespace lyco {
 
+enum class Device : std::uint8_t {
+  kCpu,   ///< oneDNN
+  kCuda,  ///< LibTorch, on the first NVIDIA GPU that the process can see
+};
+
 enum class Precision : std::uint8_t { kAuto, kInt8, kBf16, kF32 };
+
+inline constexpr std::array kDeviceNames{"cpu", "cuda"};
+inline constexpr std::array kPrecisionNames{"auto", "int8", "bf16", "f32"};
+
+/// Where and how a graph runs.
+struct Backend {
+  Precision precision = Precision::kF32;
+  Device device = Device::kCpu;
+  int cores = 1;  ///< That share one input.
+};
 
 std::string_view precision_name(Precision precision);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
+#include <span>
 
 #include "lyco/core/error.h"
 #include "lyco/formats/jpeg.h"
@@ -26,19 +27,22 @@ cv::Mat one_channel(const cv::Mat& image) {
 
 }  // namespace
 
+cv::Mat clean_metres(const cv::Mat& depth) {
+  cv::Mat clean;
+  depth.convertTo(clean, CV_32F);
+  for (float& metres : std::span(clean.ptr<float>(), clean.total())) {
+    if (!std::isfinite(metres) || metres < 0) metres = 0;
+  }
+  return clean;
+}
+
 cv::Mat read_depth(const fs::path& path) {
   const std::string bytes = read_file(path);
   if (is_jpeg(bytes)) {
     throw Error("is a JPEG picture, which cannot hold depth; save the depth itself, as 16-bit PNG");
   }
   cv::Mat depth = one_channel(decode_with_opencv(bytes, cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR));
-  if (depth.type() == CV_32F || depth.type() == CV_64F) {
-    depth.convertTo(depth, CV_32F);
-    for (float& metres : cv::Mat_<float>(depth)) {
-      if (!std::isfinite(metres) || metres < 0) metres = 0;
-    }
-    return depth;
-  }
+  if (depth.type() == CV_32F || depth.type() == CV_64F) return clean_metres(depth);
   // Some tools save whole numbers with a sign, or in 32 bits.
   if (depth.type() != CV_8U) depth.convertTo(depth, CV_16U);
   return depth;

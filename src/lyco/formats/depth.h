@@ -20,6 +20,9 @@ cv::Mat read_depth(const fs::path& path);
 /// Also refuses another size than its colour image's. Errors name the depth file.
 cv::Mat read_aligned_depth(const fs::path& path, cv::Size colour_size);
 
+/// A copy of floating-point depth as CV_32F, with zero for all that is no distance.
+cv::Mat clean_metres(const cv::Mat& depth);
+
 /// Whether the word `depth` is in the file's name or its folder's, and its format can hold depth.
 /// The pixels cannot tell a depth image from a grey photo.
 bool is_depth_name(const fs::path& path);

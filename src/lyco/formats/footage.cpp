@@ -1,30 +1,13 @@
 #include "lyco/formats/footage.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 
 #include "lyco/core/error.h"
+#include "lyco/formats/installation.h"
 #include "lyco/formats/modules/entries.h"
 
 namespace lyco {
-namespace {
-
-/// A function of the module `name`, which then stays loaded.
-template <typename Function>
-Function& entry(const char* name, const char* function) {
-  // The loader puts the program's folder in place of $ORIGIN.
-  void* module = dlopen(fmt::format("$ORIGIN/../lib/lyco/{}.so", name).c_str(), RTLD_LAZY);
-  void* address = module == nullptr ? nullptr : dlsym(module, function);
-  if (address == nullptr) {
-    throw Error("needs lyco's {} module, which cannot be loaded: {}; install lyco again", name,
-                dlerror());  // NOLINT(concurrency-mt-unsafe): each thread has its own message.
-  }
-  return *reinterpret_cast<Function*>(address);
-}
-
-}  // namespace
 
 bool is_video_name(const fs::path& path) {
   static constexpr auto kExtensions =
@@ -48,12 +31,12 @@ std::unique_ptr<Footage> open_footage(const fs::path& path) {
   if (error) throw Error("cannot be read: {}", error.message());
   if (bytes == 0) throw Error("is empty");
   const char* module = is_recording_name(path) ? "recording" : "video";
-  return std::unique_ptr<Footage>(entry<decltype(lyco_open)>(module, "lyco_open")(path));
+  return std::unique_ptr<Footage>(module_entry<decltype(lyco_open)>(module, "lyco_open")(path));
 }
 
 std::unique_ptr<VideoWriter> create_video(const fs::path& path, cv::Size size,
                                           double frames_per_s) {
-  auto& create = entry<decltype(lyco_create)>("video_writer", "lyco_create");
+  auto& create = module_entry<decltype(lyco_create)>("video_writer", "lyco_create");
   return std::unique_ptr<VideoWriter>(create(path, size, frames_per_s));
 }
 

@@ -18,8 +18,6 @@ using Keys = std::initializer_list<std::string_view>;
 
 constexpr std::uintmax_t kMaxRigBytes = 1 << 16;
 constexpr double kMaxLengthMm = 100'000;
-/// No depth camera sees nearer, and a distance in metres lies below it.
-constexpr double kMinForegroundMm = 50;
 /// A field of view of 170 degrees. A focal length in millimetres lies below it.
 constexpr double kMinFocalPerSide = 0.044;
 

@@ -97,7 +97,7 @@ Sphere place_sphere(const Disc& disc, const Mask& mask, const cv::Mat& depth, do
 }  // namespace
 
 std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv::Mat& depth,
-                                       const Camera& camera) {
+                                       const Camera& camera, Discs discs) {
   if (fruit.empty()) return {};
   std::vector<std::optional<double>> medians;
   medians.reserve(fruit.size());
@@ -116,7 +116,9 @@ std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv
     const Mask& mask = fruit[i].mask;
     const std::optional<double> median = medians[i];
     Measurement& found = measurements[i];
-    found.disc = fit_disc(occlusion.outline(i), mask, up, camera.intrinsics);
+    const bool sizable = median && scale_mm && camera.intrinsics;
+    if (sizable || discs == Discs::kAlways)
+      found.disc = fit_disc(occlusion.outline(i), mask, up, camera.intrinsics);
     found.foreground = is_foreground(depth, mask, camera, median);
     if (!median || !scale_mm) continue;
     found.depth_mm = *median * *scale_mm;

@@ -38,8 +38,11 @@ struct Measurement {
   bool rejected() const { return foreground == false; }
 };
 
+/// Fitting a disc takes far longer than the rest.
+enum class Discs : std::uint8_t { kAlways, kForSizes };
+
 /// One measurement for each fruit of an image. `depth` may be empty.
 std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv::Mat& depth,
-                                       const Camera& camera);
+                                       const Camera& camera, Discs discs = Discs::kAlways);
 
 }  // namespace lyco

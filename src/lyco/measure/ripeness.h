@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <opencv2/core/mat.hpp>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,10 @@ bool names_ripe_fruit(std::string_view class_name);
 
 enum class RipeBy : std::uint8_t { kClass, kColour };
 
+inline constexpr std::array kRipeByNames{"class", "colour"};
+
 inline const char* ripe_by_name(RipeBy ripe_by) {
-  return ripe_by == RipeBy::kClass ? "class" : "colour";
+  return kRipeByNames.at(static_cast<std::size_t>(ripe_by));
 }
 
 /// Gives fruit their `red_fraction` and `ripe`.

@@ -136,7 +136,7 @@ Model make_accurate_model(const std::vector<FruitClass>& classes, std::uint64_t 
                               .mask_graph = mask_graph(),
                               .mask_window = {.cells = 36},
                               .classes = classes,
-                              .size = 896},
+                              .size = 800},
                              seed);
 }
 

@@ -8,7 +8,8 @@
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/formats/encoding.h"
-#include "lyco/formats/json.h"
+#include "lyco/formats/installation.h"
+#include "lyco/formats/json_types.h"
 #include "lyco/net/maskrcnn.h"
 
 namespace lyco {
@@ -23,7 +24,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Op, {{Op::kPixels, "pixels"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Node, name, op, input, residual, channels, kernel,
                                                 stride, norm, relu, groups, frozen)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, nodes, outputs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FruitClass, name, ripe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MaskWindow, cells, margin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, architecture, image_graph, mask_graph, proposal_graph,
                                    region_graph, mask_window, ranges, classes, size, short_side,
@@ -147,7 +147,7 @@ Model decode_model(Safetensors contents) {
 Model decode_model(std::string_view bytes) { return decode_model(decode_safetensors(bytes)); }
 
 fs::path locate_model(const std::string& name_or_path) {
-  const fs::path folder = program_folder().parent_path() / "share/lyco/models";
+  const fs::path folder = installation_folder() / "share/lyco/models";
   std::set<std::string> names;
   std::error_code no_folder;
   for (const auto& entry : fs::directory_iterator(folder, no_folder)) {
@@ -170,7 +170,5 @@ StoredModel load_model(const std::string& name_or_path) {
     return StoredModel{decode_model(bytes), path, sha256_hex(bytes)};
   });
 }
-
-fs::path program_folder() { return fs::canonical("/proc/self/exe").parent_path(); }
 
 }  // namespace lyco

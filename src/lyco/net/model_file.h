@@ -27,7 +27,4 @@ bool is_model(const Safetensors& contents);
 fs::path locate_model(const std::string& name_or_path);
 StoredModel load_model(const std::string& name_or_path);
 
-/// The folder of the running program.
-fs::path program_folder();
-
 }  // namespace lyco

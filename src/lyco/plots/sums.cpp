@@ -14,11 +14,6 @@ namespace {
 /// After a pause this long, the trolley's next frame begins another night.
 constexpr double kLongestPauseS = 6 * 3600;
 
-/// At 1 g/cm3.
-double sphere_weight_g(double diameter_mm) {
-  return std::numbers::pi / 6 * std::pow(diameter_mm / 10, 3);
-}
-
 /// The date on which each night began, by the time at which it did.
 std::map<double, Date> nights_of(const std::vector<FrameInView>& frames) {
   std::vector<Time> times;
@@ -144,6 +139,10 @@ class Adder {
 
 }  // namespace
 
+double sphere_weight_g(double diameter_mm) {
+  return std::numbers::pi / 6 * std::pow(round_to(diameter_mm, kMillimetreDecimals) / 10, 3);
+}
+
 PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const PlotOptions& options) {
   const Coverage coverage(counted.frames);
   const bool by_row = layout.plots.empty();
@@ -162,8 +161,7 @@ PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const PlotO
     sums.plot_of.push_back(plot);
     std::optional<double>& weight = sums.weight_g.emplace_back();
     if (!fruit.diameter_mm) continue;
-    weight =
-        options.weight_factor * sphere_weight_g(round_to(*fruit.diameter_mm, kMillimetreDecimals));
+    weight = options.weight_factor * sphere_weight_g(*fruit.diameter_mm);
   }
 
   const Adder adder(counted, sums, options.min_coverage);

@@ -47,6 +47,9 @@ struct PlotSums {
 /// A fruit's plot and weight follow from its position and diameter as fruit.csv gives them.
 inline constexpr int kMillimetreDecimals = 1;
 
+/// At 1 g/cm3.
+double sphere_weight_g(double diameter_mm);
+
 PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const PlotOptions& options);
 
 }  // namespace lyco

@@ -1,41 +1,12 @@
 #include "lyco/survey/intake.h"
 
-#include <opencv2/imgproc.hpp>
-
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/survey/constellation.h"
+#include "lyco/survey/glance.h"
 #include "lyco/survey/reread.h"
 
 namespace lyco {
-namespace {
-
-struct Glance {
-  std::vector<Sighting> sightings;
-  cv::Mat coarse_depth;
-  Corners corners;
-  bool black = false;
-};
-
-/// As when the lamp failed: that is no view of a stretch without fruit.
-bool is_black(const cv::Mat& image) {
-  constexpr double kDarkest = 8;
-  cv::Mat samples;
-  cv::resize(image, samples, {32, 32}, 0, 0, cv::INTER_NEAREST);
-  return cv::norm(samples, cv::NORM_INF) < kDarkest;
-}
-
-}  // namespace
-
-std::any Intake::look(const FrameResult& result, const Pixels& pixels) const {
-  Glance glance{.coarse_depth = coarse_depth(pixels.depth, result.camera),
-                .black = result.fruit.empty() && is_black(pixels.colour)};
-  for (std::size_t i = 0; i < result.fruit.size(); ++i) {
-    glance.sightings.push_back(sighting_of(result.fruit[i], result.measurements[i], pixels));
-  }
-  if (source_->kind == SourceKind::kVideos) glance.corners = find_corners(pixels.colour);
-  return glance;
-}
 
 void Intake::add(FrameResult& result) {
   if (next_origin_.first != result.file) next_origin_ = {result.file, 0};

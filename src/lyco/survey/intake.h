@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <map>
 #include <set>
 
@@ -17,8 +16,7 @@ class Intake {
  public:
   Intake(const Source& source, Merger& merger) : source_(&source), merger_(&merger) {}
 
-  /// What `add` needs of a frame's pixels, as its `extra`. Any thread may call it.
-  std::any look(const FrameResult& result, const Pixels& pixels) const;
+  /// Its `extra` is a Glance.
   void add(FrameResult& result);
   /// Hands on what was held back. An Error if no frame could be used.
   void finish();

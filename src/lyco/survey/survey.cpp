@@ -4,8 +4,11 @@
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/threads.h"
 #include "lyco/detect/result_files.h"
+#include "lyco/detect/shard_files.h"
 #include "lyco/formats/csv.h"
+#include "lyco/survey/glance.h"
 #include "lyco/survey/intake.h"
+#include "lyco/survey/job.h"
 
 namespace lyco {
 namespace {
@@ -14,7 +17,7 @@ constexpr const char* kSightingsName = "sightings.csv";
 
 std::vector<std::string> result_names() {
   std::vector<std::string> names = plot_result_names();
-  names.insert(names.end(), {kImagesTableName, kSightingsName});
+  names.insert(names.end(), {kImagesTableName, kSightingsName, kShardName});
   return names;
 }
 
@@ -84,16 +87,24 @@ RunNotes notes_on(const SurveyOptions& options, const Finder& finder, RunNotes n
   return notes;
 }
 
-}  // namespace
+FrameHandlers glancing(const Source& source, std::function<void(FrameResult&)> collect) {
+  const bool with_corners = source.kind == SourceKind::kVideos;
+  return {[=](const FrameResult& result, const Pixels& pixels) {
+            return glance_at(result, pixels, with_corners);
+          },
+          std::move(collect), Discs::kAlways};
+}
 
-Surveyed survey(const SurveyOptions& options, Progress& progress) {
+/// Hands every frame to its second argument, and may save work in its first.
+using FrameFeed =
+    std::function<FramesSummary(const OutputFolder&, std::function<void(FrameResult&)>)>;
+
+Surveyed count_fruit(const SurveyOptions& options, const Source& source, const Layout& layout,
+                     const Finder& finder, const FrameFeed& feed, Progress& progress) {
   const Stopwatch watch;
-  const Source source = open_source(options.source, progress);
-  const Layout layout = layout_for(options, source, progress);
-  const Finder finder = make_finder(options.finder, distinct_inputs(source), progress);
   OutputFolder folder(options.out, "survey", result_names());
 
-  // Find and measure the fruit in each frame, and merge them as they come.
+  // Merge the fruit of each frame as they come.
   const bool has_positions = source.kind != SourceKind::kVideos;
   Merger merger(finder.grader,
                 {has_positions ? Carrier::kTrolley : Carrier::kHand, options.distance_mm});
@@ -105,8 +116,7 @@ Surveyed survey(const SurveyOptions& options, Progress& progress) {
     totals.add(result);
     intake.add(result);
   };
-  const FramesSummary frames = process_frames(
-      source.files, finder, folder, {std::bind_front(&Intake::look, &intake), collect}, progress);
+  const FramesSummary frames = feed(folder, collect);
   intake.finish();
   Merged merged = merger.count();
 
@@ -122,6 +132,54 @@ Surveyed survey(const SurveyOptions& options, Progress& progress) {
   write_sightings(counted, merged.left_out, folder);
   folder.publish(run_record(options, finder, totals, surveyed, watch.seconds()));
   return surveyed;
+}
+
+}  // namespace
+
+Surveyed survey(const SurveyOptions& options, Progress& progress) {
+  const Source source = open_source(options.source, progress);
+  const Layout layout = layout_for(options, source, progress);
+  const Finder finder = make_finder(options.finder, distinct_inputs(source), progress);
+  const auto find_fruit = [&](const OutputFolder& folder, auto collect) {
+    return process_frames(source.files, finder, folder, glancing(source, std::move(collect)),
+                          progress);
+  };
+  return count_fruit(options, source, layout, finder, find_fruit, progress);
+}
+
+Totals survey_shard(const SurveyOptions& options, Shard shard, Progress& progress) {
+  const Source source = open_source(options.source, progress);
+  layout_for(options, source, progress);  // So that a fault shows before the work.
+  const Finder finder = make_finder(options.finder, distinct_inputs(source), progress);
+  OutputFolder folder(options.out, "survey", result_names());
+  ShardWriter writer(folder, shard, source.files, finder, job_of(options));
+  ImagesTable images(folder);
+  Totals totals{.classes = finder.grader.classes()};
+  const auto collect = [&](FrameResult& result) {
+    images.add(result);
+    totals.add(result);
+    writer.add(result, result.failure ? Json() : Json(std::any_cast<Glance&>(result.extra)));
+  };
+  process_frames(source.files, finder, folder, glancing(source, collect), progress, shard);
+  images.commit();
+  Json record = finder.record;
+  writer.commit(record);
+  folder.publish(record);
+  return totals;
+}
+
+Surveyed merge_survey(const Shards& shards, const fs::path& out, Progress& progress) {
+  const SurveyOptions options = options_of(shards.job(), out);
+  const Source source = open_source(options.source, progress);
+  within(options.source.run.string(), [&] { shards.require_files(source.files); });
+  const auto play = [&](const OutputFolder& /*folder*/, const auto& collect) {
+    const auto unpack = [](const FrameResult&, const Json& extra, const fs::path&) {
+      return extra.get<Glance>();
+    };
+    return shards.play(unpack, collect, progress);
+  };
+  return count_fruit(options, source, layout_for(options, source, progress), shards.finder(), play,
+                     progress);
 }
 
 }  // namespace lyco

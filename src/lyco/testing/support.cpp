@@ -7,8 +7,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/formats/image.h"
+#include "lyco/formats/installation.h"
 #include "lyco/labels/writer.h"
-#include "lyco/net/model_file.h"
 
 namespace lyco {
 namespace {
@@ -137,8 +137,9 @@ std::string turned_jpeg(const cv::Mat& upright, int orientation) {
 }
 
 Exited run_lyco(const fs::path& folder, const std::string& arguments, const std::string& prefix) {
-  const std::string command = fmt::format("cd '{}' && ({} '{}' {}) >.out 2>.err", folder.string(),
-                                          prefix, (program_folder() / "lyco").string(), arguments);
+  const std::string command =
+      fmt::format("cd '{}' && ({} '{}' {}) >.out 2>.err", folder.string(), prefix,
+                  (installation_folder() / "bin/lyco").string(), arguments);
   const int status =
       std::system(command.c_str());  // NOLINT(bugprone-command-processor,concurrency-mt-unsafe)
   return {WEXITSTATUS(status), read_file(folder / ".out"), read_file(folder / ".err")};

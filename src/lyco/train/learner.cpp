@@ -10,6 +10,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/threads.h"
+#include "lyco/train/device.h"
 #include "lyco/train/loss.h"
 #include "lyco/train/rcnn_loss.h"
 #include "lyco/train/recipe.h"
@@ -19,15 +20,15 @@ namespace {
 
 constexpr int kCalibrationShards = 8;
 
-struct Shard {
+struct ShardResult {
   at::Tensor losses;
   std::vector<at::Tensor> gradients;  ///< Undefined for a weight that the shard did not reach.
 };
 
 /// Adds the other shards' losses and gradients to the first's.
-Shard add_up(const std::vector<Shard>& shards) {
-  Shard sum = shards.front();
-  for (const Shard& shard : std::span(shards).subspan(1)) {
+ShardResult add_up(const std::vector<ShardResult>& shards) {
+  ShardResult sum = shards.front();
+  for (const ShardResult& shard : std::span(shards).subspan(1)) {
     sum.losses = sum.losses + shard.losses;
     for (std::size_t i = 0; const at::Tensor& gradient : shard.gradients) {
       at::Tensor& total = sum.gradients[i++];
@@ -53,8 +54,9 @@ struct Learner::State {
   LearnerOptions options;
   Recipe recipe =
       options.paper ? paper_recipe(start, options.seed) : quick_recipe(start, options.fine_tuning);
-  TorchWeights weights = to_torch(start.weights);
-  TorchWeights average = recipe.averaged ? to_torch(start.weights) : TorchWeights();
+  TorchWeights weights = to_torch(start.weights, torch_device(options.device));
+  TorchWeights average =
+      recipe.averaged ? to_torch(start.weights, torch_device(options.device)) : TorchWeights();
   TorchWeights moments;
   std::vector<std::pair<std::string, Update>> updates;
   std::vector<at::Tensor> learnt;  ///< In the order of `updates`.
@@ -104,7 +106,7 @@ struct Learner::State {
     return pass.losses(pass.draw_samples(recipe.sample_sizes, random)).stacked();
   }
 
-  Shard run_shard(Step step, std::uint64_t shard) const {
+  ShardResult run_shard(Step step, std::uint64_t shard) const {
     Random random{options.seed, static_cast<std::uint64_t>(step.number), shard};
     // One shard alone moves the running statistics, so that no two threads write them.
     NormMode norm = shard == 0 ? NormMode::kBatchAndUpdate : NormMode::kBatch;
@@ -130,10 +132,10 @@ Learner::~Learner() = default;
 
 LossValues Learner::step(int number, double progress) {
   const State& state = *state_;
-  std::vector<Shard> shards(state.recipe.shards);
+  std::vector<ShardResult> shards(state.recipe.shards);
   state.for_each(shards.size(),
                  [&](std::size_t i) { shards[i] = state.run_shard({number, progress}, i); });
-  const Shard sum = add_up(shards);
+  const ShardResult sum = add_up(shards);
   const double norm = norm_of(sum.gradients);
   if (!std::isfinite(norm + sum.losses.sum().item<double>())) {
     throw Error("the loss is not finite at step {}", number);

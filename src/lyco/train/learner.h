@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "lyco/engine/precision.h"
 #include "lyco/net/model.h"
 #include "lyco/train/dataset.h"
 #include "lyco/train/history.h"
@@ -13,6 +14,7 @@ struct LearnerOptions {
   bool fine_tuning = false;  ///< Takes smaller steps.
   bool paper = false;        ///< The paper's recipe in place of lyco's own.
   bool bf16 = false;
+  Device device = Device::kCpu;
 };
 
 /// The weights in training, their running average and the optimiser's state. A step depends only on

@@ -48,7 +48,8 @@ void update_weight(const std::string& name, const at::Tensor& gradient, Update u
     muon_update(weight, alike.lerp(mean.lerp_(alike, 1 - kMomentum), kMomentum), update.rate);
   } else if (update.rule == Rule::kAdam) {
     at::_fused_adam_({weight}, {alike}, {mean}, {moments.at(name + kSquares)}, {},
-                     {at::scalar_tensor(step)}, update.rate, kMomentum, kSquareMomentum,
+                     {at::scalar_tensor(step, weight.options())}, update.rate, kMomentum,
+                     kSquareMomentum,
                      /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
   } else {
     at::_fused_sgd_({weight}, {alike}, {mean}, kPaperDecay, kMomentum, update.rate, /*dampening=*/0,

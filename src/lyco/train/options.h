@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lyco/engine/precision.h"
 #include "lyco/labels/classes.h"
 #include "lyco/labels/reader.h"
 
@@ -36,6 +37,7 @@ struct TrainOptions {
   std::optional<int> size;  ///< Default: the starting model's.
   std::optional<double> minutes;
   std::optional<int> iterations;
+  Device device = Device::kCpu;
   std::uint64_t seed = 0;
   std::string licence;  ///< Default: the starting model's.
   bool overwrite = false;

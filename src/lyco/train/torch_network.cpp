@@ -44,11 +44,13 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
 
 }  // namespace
 
-TorchWeights to_torch(const Tensors& tensors) {
+TorchWeights to_torch(const Tensors& tensors, at::Device device) {
   TorchWeights weights;
   for (const auto& [name, tensor] : tensors) {
-    weights[name] =
-        at::tensor(tensor.values).view(tensor.shape).clone(layout_for(std::ssize(tensor.shape)));
+    weights[name] = at::tensor(tensor.values)
+                        .view(tensor.shape)
+                        .clone(layout_for(std::ssize(tensor.shape)))
+                        .to(device);
   }
   return weights;
 }
@@ -56,7 +58,7 @@ TorchWeights to_torch(const Tensors& tensors) {
 Tensors from_torch(const TorchWeights& weights) {
   Tensors tensors;
   for (const auto& [name, weight] : weights) {
-    const at::Tensor plain = weight.detach().contiguous();
+    const at::Tensor plain = weight.detach().cpu().contiguous();
     const std::span values(plain.const_data_ptr<float>(), plain.numel());
     tensors[name] = {plain.sizes().vec(), {values.begin(), values.end()}};
   }
@@ -95,7 +97,8 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
       const at::Tensor& source = values[node.input];
       value = at::upsample_nearest2d(source, {2 * source.size(2), 2 * source.size(3)});
     } else {
-      value = (node.op == Op::kPixels ? input / 255 : input)
+      value = input.to(weights.begin()->second.device());
+      value = (node.op == Op::kPixels ? value / 255 : value)
                   .to(options.bf16 ? at::kBFloat16 : at::kFloat)
                   .contiguous(at::MemoryFormat::ChannelsLast);
     }
@@ -104,7 +107,7 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
   }
   std::vector<at::Tensor> outputs;
   outputs.reserve(graph.outputs.size());
-  for (const int output : graph.outputs) outputs.push_back(values[output].to(at::kFloat));
+  for (const int output : graph.outputs) outputs.push_back(values[output].to(at::kFloat).cpu());
   return outputs;
 }
 

@@ -16,7 +16,7 @@ namespace lyco {
 
 using TorchWeights = std::map<std::string, at::Tensor>;
 
-TorchWeights to_torch(const Tensors& tensors);
+TorchWeights to_torch(const Tensors& tensors, at::Device device = at::kCPU);
 Tensors from_torch(const TorchWeights& weights);
 
 /// How a weight with so many axes lies in memory.
@@ -46,7 +46,8 @@ struct ForwardOptions {
   std::function<void(const Node&, const at::Tensor&)> observe;  ///< Sees every node's value.
 };
 
-/// Returns the graph's outputs in f32. Pixels come as values from 0 to 255.
+/// Runs where the weights lie, and returns the outputs in f32 on the CPU, where the losses are
+/// worked out. Pixels come as values from 0 to 255.
 std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
                                 const at::Tensor& input, const ForwardOptions& options);
 

@@ -6,6 +6,7 @@
 #include "lyco/engine/engine.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
+#include "lyco/train/device.h"
 #include "lyco/train/optimizer.h"
 #include "lyco/train/winograd.h"
 
@@ -27,7 +28,7 @@ std::vector<at::Tensor> expect_agreement(const Graph& graph, const Tensors& weig
   std::vector<at::Tensor> wanted =
       forward(graph, to_torch(weights), stack_images({input}), {.observe = observe});
   for (const auto& [precision, tolerance] : kTolerances) {
-    Engine engine(graph, weights, ranges, precision);
+    Engine engine(graph, weights, ranges, {precision});
     std::ignore = engine.run(input);  // A second run shows whatever the first has overwritten.
     const std::vector<cv::Mat>& outputs = engine.run(input);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
@@ -35,6 +36,12 @@ std::vector<at::Tensor> expect_agreement(const Graph& graph, const Tensors& weig
                 tolerance)
           << precision_name(precision) << ", output " << i;
     }
+  }
+  // What --device cuda runs, here on the CPU.
+  const std::vector<cv::Mat> maps = torch_function(graph, weights, /*bf16=*/false, at::kCPU)(input);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    EXPECT_LT(cv::norm(maps.at(i), copy_to_mat(wanted[i], 0), cv::NORM_RELATIVE | cv::NORM_L2),
+              1e-5);
   }
   return wanted;
 }

@@ -10,6 +10,7 @@
 #include "lyco/formats/output_folder.h"
 #include "lyco/net/model_file.h"
 #include "lyco/train/checkpoint.h"
+#include "lyco/train/device.h"
 #include "lyco/train/history_json.h"
 #include "lyco/train/learner.h"
 #include "lyco/train/setup.h"
@@ -49,7 +50,7 @@ class TrainingRun {
         budget_(Budget::of(options, setup.start.fine_tuning)),
         data_(setup.train, setup.start.model, options.shares),
         learner_options_{options.seed, setup.start.fine_tuning, options.paper_recipe,
-                         has_native_bf16()},
+                         options.device == Device::kCpu && has_native_bf16(), options.device},
         learner_(setup.start.model, data_, learner_options_) {}
 
   void resume(bool overwrite) {
@@ -179,6 +180,7 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
     throw Error("{}: already holds a trained model; choose another --out, or add --overwrite",
                 options.out.string());
   }
+  within("--device cuda", [&] { torch_device(options.device); });
   const Setup setup = set_up(options, progress);
   OutputFolder folder(options.out, "train", {kModelName, kReportName});
   TrainingRun run(options, setup, progress);

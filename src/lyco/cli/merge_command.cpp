@@ -1,0 +1,41 @@
+#include "lyco/cli/commands.h"
+#include "lyco/cli/outcomes.h"
+#include "lyco/detect/detect.h"
+#include "lyco/detect/shard_files.h"
+#include "lyco/survey/survey.h"
+
+namespace lyco {
+namespace {
+
+struct MergeOptions {
+  std::vector<fs::path> shards;
+  fs::path out;
+};
+
+Exit run_merge(const MergeOptions& options, Progress& progress) {
+  const Shards shards(options.shards);
+  const fs::path& out = options.out;
+  shards.require_apart(out);
+  return shards.command() == "survey" ? print_outcome(merge_survey(shards, out, progress), out)
+                                      : print_outcome(merge_detections(shards, out, progress), out);
+}
+
+}  // namespace
+
+void add_merge_command(Program& program) {
+  const auto options = std::make_shared<MergeOptions>();
+  CLI::App& command =
+      program.add_command(program.root(), "merge", "Join the shards of a detect or survey run",
+                          "lyco merge shards/* --out out",
+                          [options](Progress& progress) { return run_merge(*options, progress); });
+  command
+      .add_option("SHARD", options->shards,
+                  "The --out folder of each --shard, or the folder that holds them")
+      ->required()
+      ->type_name("");
+  command.add_option("--out", options->out, "Folder for the results, as a single run writes them")
+      ->required()
+      ->type_name("DIR");
+}
+
+}  // namespace lyco
