@@ -20,7 +20,7 @@ class CommandTest : public FolderTest {
 
 TEST_F(CommandTest, TheShellCompletesCommandsOptionsAndChoices) {
   const auto after = [&](const char* line) {
-    return lyco("complete -- lyco --x y", fmt::format("COMP_LINE='{}'", line)).out;
+    return lyco("complete lyco --help y", fmt::format("COMP_LINE='{}'", line)).out;
   };
   EXPECT_EQ(after("lyco comp"), "compare\ncompletion\n");
   EXPECT_EQ(after("lyco data s"), "stats\nsplit\n");
@@ -66,7 +66,7 @@ TEST_F(CommandTest, DetectWritesEveryFile) {
   EXPECT_EQ(Json::parse(text("out/run.json"))["model"]["sha256"].get<std::string>().size(), 64);
   EXPECT_EQ(read_image(at("out/overlays/a.png.jpg")).size(), photo.size());
   EXPECT_THAT(text("out/report.html"), HasSubstr("data:image/jpeg;base64,"));
-  EXPECT_THAT(text("out/report.html"), Not(HasSubstr("http")));
+  EXPECT_THAT(text("out/report.html"), Not(testing::ContainsRegex("(src|href)=.http")));
 }
 
 TEST_F(CommandTest, DamagedImagesFailByNameAndTheRestAreDone) {

@@ -8,7 +8,7 @@
 namespace lyco {
 namespace {
 
-constexpr const char* kBash = "complete -o default -C 'lyco complete --' lyco";
+constexpr const char* kBash = "complete -o default -C 'lyco complete' lyco";
 
 /// What may follow `words`, which have been typed after the program's name.
 std::vector<std::string> next_words(const CLI::App& root, const std::vector<std::string>& words) {
@@ -77,7 +77,7 @@ void add_completion_commands(Program& program) {
       program.add_command(program.root(), "complete", "Print the words that may end $COMP_LINE",
                           "COMP_LINE='lyco de' lyco complete",
                           [&program](Progress& /*progress*/) { return complete(program.root()); });
-  hidden.group("")->add_option("WORD")->expected(0, 3);  // bash passes three.
+  hidden.group("")->prefix_command();  // bash adds three words of its own.
 }
 
 }  // namespace lyco

@@ -36,12 +36,14 @@ std::unique_ptr<Segmenter> make_segmenter(const Model& model, const Backend& bac
   return std::make_unique<DenseSegmenter>(model, backend);
 }
 
-/// By falling score, each fruit once.
-std::vector<Fruit> drop_repeats(std::vector<Fruit> found) {
+/// By falling score, each fruit once. With `across_classes`, those of one class are left alone.
+std::vector<Fruit> drop_repeats(std::vector<Fruit> found, bool across_classes = false) {
   std::ranges::stable_sort(found, std::greater(), &Fruit::score);
   std::vector<Fruit> kept;
   for (Fruit& fruit : found) {
-    const auto shows_it = [&](const Fruit& better) { return repeats(fruit, better); };
+    const auto shows_it = [&](const Fruit& better) {
+      return !(across_classes && fruit.class_index == better.class_index) && repeats(fruit, better);
+    };
     if (fruit.mask.empty() || std::ranges::any_of(kept, shows_it)) continue;
     kept.push_back(std::move(fruit));
   }
@@ -65,6 +67,7 @@ cv::Size network_size(cv::Size image_size, int size, int short_side) {
 Detector::Detector(const Model& model, const DetectorOptions& options)
     : settings_(settle(model, options)),
       sure_score_(model.min_score),
+      is_mask_rcnn_(model.is_mask_rcnn()),
       grader_(model.classes, options.ripe_by),
       pattern_(make_segmenter(model, {settings_.precision, options.device, options.cores})) {}
 
@@ -85,7 +88,7 @@ std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
 std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Segmenter& segmenter) const {
   const double least = std::min(settings_.min_score, sure_score_);
   const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
-  std::vector<Fruit> fruit = drop_repeats(segmenter.segment(image, scaled, least));
+  std::vector<Fruit> fruit = drop_repeats(segmenter.segment(image, scaled, least), is_mask_rcnn_);
 
   const auto needs_closer_look = [&](double scale) {
     if (settings_.tiles == Tiles::kAlways) return scale < 1;

@@ -68,6 +68,7 @@ class Detector {
 
   DetectorSettings settings_;
   double sure_score_;  ///< The model's own cut, which decides on closer looks whatever the user's.
+  bool is_mask_rcnn_;  ///< Within a class, it keeps what torchvision keeps.
   Grader grader_;
   std::unique_ptr<const Segmenter> pattern_;  ///< Cloned, and never run.
   mutable std::mutex mutex_;

@@ -22,7 +22,7 @@ TEST(ModelFile, ANewerOrForeignFileIsRefusedWithItsCause) {
   EXPECT_THAT([] { decode_model(encode_safetensors({}, StoredAs::kF16)); },
               FailsWith("not a lyco model"));
   EXPECT_THAT([] { decode_model("<html>Not found</html>"); }, FailsWith("not a safetensors file"));
-  EXPECT_THAT([] { load_model("slow"); }, FailsWith("slow", "bundled model (fast)"));
+  EXPECT_THAT([] { load_model("slow"); }, FailsWith("slow", "bundled model (accurate, fast)"));
 }
 
 TEST(ModelFile, AnInconsistentModelIsRefusedWithItsCause) {

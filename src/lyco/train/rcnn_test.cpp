@@ -96,7 +96,7 @@ TEST(RcnnSegmenter, FindsWhatTorchvisionFinds) {
     *value = value.pos().x * value.pos().y / 7 % 256;
   const cv::Mat image = cv::Mat(values).reshape(3);
 
-  RcnnSegmenter network(model, Precision::kF32);
+  RcnnSegmenter network(model, {Precision::kF32});
   const std::vector<Fruit> fruit = network.segment(image, {160, 101}, 0.5428);
   ASSERT_EQ(fruit.size(), 2);
   EXPECT_NEAR(fruit[0].score, 0.54423, 1e-4);
