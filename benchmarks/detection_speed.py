@@ -1,5 +1,5 @@
-"""lyco's whole process against the peers' warm decoding, resizing and network, on frames of 1280x720
-and two cores. With ONEDNN_MAX_CPU_ISA=AVX2, lyco and OpenVINO are held to AVX2, and only they run.
+"""lyco's whole process against the peers' warm decoding, resizing and network, on frames of
+1280x720 and two cores. Then lyco and OpenVINO again, held to AVX2.
 
 The peers have random weights. They find nothing, so their whole pipelines' times are lower bounds.
 """
@@ -21,11 +21,13 @@ import torch
 import torchvision_peer
 import yolo_peer
 from harness import Bench, bench, load, run
-from yolo_peer import YOLO, Runtime
+from yolo_peer import Runtime
 
 COPIES = 20
 ROUNDS = 3
 HELD = "ONEDNN_MAX_CPU_ISA" in os.environ
+
+Exports = dict[str, tuple[Path, Callable[[Path, int], Runtime]]]
 
 
 def timed(work: Callable[..., object], *arguments: Any) -> float:
@@ -58,12 +60,12 @@ def latencies(look: Callable[[Any], object], pixels: list[Any], rounds: int) -> 
     return [timed(look, frame) for frame in pixels * (rounds + 1)][len(pixels) :]
 
 
-def exports_of(b: Bench, name: str) -> dict[str, tuple[Path, Callable[[Path, int], Runtime]]]:
+def exports_of(b: Bench, name: str) -> Exports:
     weights, data = yolo_peer.untrained(name, b.scratch), b.scratch / "calibration.yaml"
     data.write_text(
         json.dumps({"train": str(b.frames(1)), "val": str(b.frames(1)), "names": list("abc")})
     )
-    exports = {
+    exports: Exports = {
         "OpenVINO": (yolo_peer.export(weights, "openvino"), yolo_peer.on_openvino),
         "OpenVINO int8": (
             yolo_peer.export(weights, "openvino", quantize=8, data=data),
@@ -99,7 +101,7 @@ def compare_yolos(b: Bench, pixels: list[Any]) -> None:
     print(f"{'':26}frames/s  lyco is   whole pipeline  lyco is   median ms  99% ms")
     for name in yolo_peer.NAMES:
         for label, (file, load_on) in exports_of(b, name).items():
-            streams = max((1, 2), key=lambda n: rate(load_on(file, n), n, frames[:40]))  # noqa: B023
+            streams = max((1, 2), key=lambda n: rate(load_on(file, n), n, frames[:40]))
             runtime, close = load_on(file, streams), "OpenVINO" in label
             pairs = [
                 (rate(runtime, streams, frames if close else frames[:84]), our_rate(b))
@@ -109,10 +111,11 @@ def compare_yolos(b: Bench, pixels: list[Any]) -> None:
             alone = 1000 * np.array(
                 latencies(yolo_peer.from_frames(load_on(file, 1)), pixels, 6 if close else 1)
             )
-            yolo = YOLO(file, task="segment")
-            whole = 1 / np.mean(latencies(lambda f: yolo(f, imgsz=yolo_peer.SHAPE), frames[:20], 1))  # noqa: B023
+            yolo = yolo_peer.pipeline(file)
+            whole = 1 / np.mean(latencies(yolo, frames[:20], 1))
             print(
-                f"{name:12}{label:14}{theirs:8.1f}{ours / theirs:8.2f}x{whole:17.1f}{ours / whole:8.1f}x"
+                f"{name:12}{label:14}{theirs:8.1f}{ours / theirs:8.2f}x{whole:17.1f}"
+                f"{ours / whole:8.1f}x"
                 f"{np.median(alone):12.1f}{np.percentile(alone, 99):8.1f}",
                 flush=True,
             )
@@ -126,7 +129,8 @@ def compare_mask_rcnn(b: Bench) -> None:
     )
     seconds = median(latencies(look, sorted(b.frames(1).iterdir())[:2], 1))
     print(
-        f"torchvision's Mask R-CNN: {1 / seconds:.2f} frames/s; lyco is {our_rate(b) * seconds:.0f}x"
+        f"torchvision's Mask R-CNN: {1 / seconds:.2f} frames/s; lyco is "
+        f"{our_rate(b) * seconds:.0f}x"
     )
 
 
@@ -138,7 +142,8 @@ def compare_starts(b: Bench) -> None:
         run(b.lyco, "detect", photo, "--out", b.scratch / "one").seconds for _ in range(ROUNDS)
     )
     print(
-        f"One photo, start to exit: Ultralytics {theirs:.2f} s, lyco {ours:.3f} s, {theirs / ours:.0f}x"
+        f"One photo, start to exit: Ultralytics {theirs:.2f} s, lyco {ours:.3f} s, "
+        f"{theirs / ours:.0f}x"
     )
 
 
@@ -150,13 +155,15 @@ def describe_lyco(b: Bench) -> None:
     )
     record = load(b.scratch / "out/run.json")
     print(
-        f"lyco in {record['settings']['precision']}: {two:.1f} frames/s, {two / one:.2f}x one core, {whole.peak_mb:.0f} MB"
+        f"lyco in {record['settings']['precision']}: {two:.1f} frames/s, {two / one:.2f}x one "
+        f"core, {whole.peak_mb:.0f} MB"
     )
     print(f"accurate takes {two / our_rate(b, '--model', 'accurate'):.1f}x as long")
     for cores in (1, 2):
         times = 1000 * np.array(our_latencies(b, cores))
         print(
-            f"C++, one frame on {cores} cores: median {np.median(times):.2f} ms, 99% {np.percentile(times, 99):.2f} ms"
+            f"C++, one frame on {cores} cores: median {np.median(times):.2f} ms, 99% "
+            f"{np.percentile(times, 99):.2f} ms"
         )
 
 

@@ -1,4 +1,4 @@
-"""Every command on a small input and on one ten times as large: the time of each, and the peak memory."""
+"""The time and peak memory of every command, on a small input and on one ten times as large."""
 
 import json
 import os

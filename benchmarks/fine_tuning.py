@@ -26,7 +26,8 @@ def main(b: Bench, start: str) -> None:
         boxes = b.scores(source / "val", b.detect(source / "val", *options))["coco"]["bbox"]
         masks = b.scores(b.data / "laboro/val.json", b.detect(b.data / "laboro/val", *options))
         print(
-            f"{name:8} tomatod/val: box AP50 {boxes[1]:.3f}, AP {boxes[0]:.3f}; laboro/val: mask AP {masks['coco']['segm'][0]:.3f}"
+            f"{name:8} tomatod/val: box AP50 {boxes[1]:.3f}, AP {boxes[0]:.3f}; laboro/val: mask "
+            f"AP {masks['coco']['segm'][0]:.3f}"
         )
 
 

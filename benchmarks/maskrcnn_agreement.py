@@ -22,7 +22,7 @@ def run_stages(setting: Bench, weights: Path, case: Tensors) -> Tensors:
     given, results = setting.scratch / "case", setting.scratch / "results"
     save_file({name: tensor.float().contiguous() for name, tensor in case.items()}, given)
     run(setting.lyco.with_name("lyco-stages"), weights, given, results)
-    return load_file(results)
+    return dict(load_file(results))
 
 
 def random_model(architecture: str, height: int, width: int) -> Any:
@@ -83,7 +83,7 @@ def forward_stages(model: Any, pixels: torch.Tensor, regions: torch.Tensor) -> T
     batch, _ = model.eval().transform([as_input(pixels)])
     levels = model.backbone(batch.tensors)
     logits, deltas = model.rpn.head(list(levels.values()))
-    results = {}
+    results: dict[str, torch.Tensor] = {}
     for name, maps in {
         "features": levels.values(),
         "rpn.logits": logits,

@@ -4,13 +4,13 @@ Both get lyco's own detections without the row behind. Where cameras overlap, ea
 of the row to which it is nearest, so that neither counts a fruit once for each camera.
 """
 
+import tomllib
 import warnings
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import supervision as sv
-import tomllib
 from survey_scores import box_of, read_table
 
 DISTANCE_MM = 500

@@ -10,7 +10,8 @@ from PIL import Image
 def lay_out(b: Bench, truth: Any) -> Any:
     """Writes the large images, each of four photos of one size, and returns their labels."""
     (b.scratch / "large").mkdir()
-    images, annotations = [], []
+    images: list[Any] = []
+    annotations = []
     for size in sorted({(image["width"], image["height"]) for image in truth["images"]}):
         alike = [image for image in truth["images"] if (image["width"], image["height"]) == size]
         for four in zip(*[iter(alike)] * 4, strict=False):

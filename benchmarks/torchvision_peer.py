@@ -26,7 +26,7 @@ def build(architecture: str, classes: int, **options: Any) -> Any:
 
 
 def from_lyco(path: Path, **options: Any) -> Any:
-    with safe_open(path, "pt") as file:  # type: ignore[no-untyped-call]
+    with safe_open(path, "pt") as file:
         about = json.loads(file.metadata()["lyco_model"])
         stored = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
     sizes = {"min_size": about["short_side"] or about["size"], "max_size": about["size"]}

@@ -1,5 +1,5 @@
-"""`fast` and YOLO11n-seg, each from random weights on laboro/train.json for LYCO_MINUTES (10) on two
-cores, and `fast` for half as long."""
+"""`fast` and YOLO11n-seg, each from random weights on laboro/train.json for LYCO_MINUTES (10) on
+two cores, and `fast` for half as long."""
 
 import json
 import os

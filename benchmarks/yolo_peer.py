@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,11 @@ def untrained(name: str, folder: Path) -> Path:
 
 def export(weights: Path, form: str, **options: Any) -> Path:
     return Path(YOLO(weights).export(format=form, imgsz=SHAPE, **options))
+
+
+def pipeline(file: Path) -> Callable[[Path], object]:
+    """Ultralytics' own way from a file to masks."""
+    return partial(YOLO(file, task="segment"), imgsz=SHAPE)
 
 
 def on_pytorch(weights: Path, streams: int) -> Runtime:
