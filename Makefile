@@ -46,6 +46,7 @@ install: all
 	cmake --install build --prefix "$(PREFIX)"
 
 package: build/tools/.ready
+	mkdir -p build/packages
 	"$(TOOLS)/bin/rattler-build" build --recipe packaging --channel conda-forge --output-dir build/packages
 
 lint: build/build.ninja build/tools/.ready

@@ -136,8 +136,8 @@ def compare_mask_rcnn(b: Bench) -> None:
 
 def compare_starts(b: Bench) -> None:
     photo, weights = next(b.frames(1).iterdir()), b.scratch / "yolo11n-seg.pt"
-    script = f"from ultralytics import YOLO; YOLO({str(weights)!r})({str(photo)!r}, save=True, project={str(b.scratch)!r})"
-    theirs = min(run(sys.executable, "-c", script).seconds for _ in range(ROUNDS))
+    script = "import sys, ultralytics; ultralytics.YOLO(sys.argv[1])(sys.argv[2])"
+    theirs = min(run(sys.executable, "-c", script, weights, photo).seconds for _ in range(ROUNDS))
     ours = min(
         run(b.lyco, "detect", photo, "--out", b.scratch / "one").seconds for _ in range(ROUNDS)
     )

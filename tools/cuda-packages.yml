@@ -1,6 +1,6 @@
   # With `make CUDA=1`, these follow the packages of environment.yml, in place of its LibTorch.
   - libtorch=2.10=cuda*
-  - cuda-version=12
-  - cuda-compiler
+  - cuda-version=13
+  - cuda-nvcc
   - cuda-libraries-dev
   - cuda-nvtx-dev

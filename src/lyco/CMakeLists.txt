@@ -37,6 +37,7 @@ set_target_properties(lyco_api PROPERTIES OUTPUT_NAME lyco EXPORT_NAME lyco
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(lyco_api PRIVATE lyco_survey)
+target_compile_options(lyco_api PRIVATE -Wno-attributes)  # Public classes hold hidden ones.
 target_compile_features(lyco_api INTERFACE cxx_std_17)
 configure_file(api/lyco.h ${PROJECT_BINARY_DIR}/include/lyco/lyco.h COPYONLY)
 target_include_directories(lyco_api INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)

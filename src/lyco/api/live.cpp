@@ -8,7 +8,7 @@
 
 namespace lyco::api {
 
-struct [[gnu::visibility("hidden")]] Detector::State {
+struct Detector::State {
   Finder finder;
 
   FrameResult look_at(const Pixels& pixels, const lyco::Camera& camera, Discs discs) const {
@@ -57,7 +57,7 @@ std::vector<Fruit> Detector::detect(const Image& colour, const Image& depth,
   return state_->fruit_of(state_->look_at(own_pixels(colour, depth, own), own, Discs::kForSizes));
 }
 
-struct [[gnu::visibility("hidden")]] Survey::State {
+struct Survey::State {
   std::shared_ptr<const Detector::State> detector;
   Merger merger{detector->finder.grader, {}};
   std::mutex mutex;

@@ -42,7 +42,7 @@ std::vector<Fruit> drop_repeats(std::vector<Fruit> found, bool across_classes = 
   std::vector<Fruit> kept;
   for (Fruit& fruit : found) {
     const auto shows_it = [&](const Fruit& better) {
-      return !(across_classes && fruit.class_index == better.class_index) && repeats(fruit, better);
+      return (!across_classes || fruit.class_index != better.class_index) && repeats(fruit, better);
     };
     if (fruit.mask.empty() || std::ranges::any_of(kept, shows_it)) continue;
     kept.push_back(std::move(fruit));

@@ -164,7 +164,7 @@ std::string_view Sheet::cell(std::size_t entry, std::size_t column) const {
 }
 
 std::string Sheet::place(std::size_t entry, std::string_view column) const {
-  const std::string place = fmt::format("{}: line {}", file_, line(entry));
+  std::string place = fmt::format("{}: line {}", file_, line(entry));
   if (column.empty()) return place;
   const auto index = find(column);
   return fmt::format("{}, column {}", place, index ? header_[*index] : first_name(column));

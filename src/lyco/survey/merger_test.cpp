@@ -148,6 +148,7 @@ class MergerTest : public testing::Test {
 };
 
 class AtEachStep : public MergerTest, public testing::WithParamInterface<int> {
+ protected:
   void SetUp() override { drive.options.step_mm = GetParam(); }
 };
 INSTANTIATE_TEST_SUITE_P(Merger, AtEachStep, testing::Values(20, 100, 250));

@@ -32,11 +32,11 @@ void set_aside_validation(Setup& setup, std::uint64_t seed, Progress& progress) 
   setup.val = std::move(split.val);
 }
 
-void require_among(const std::vector<std::string>& classes, const std::vector<std::string>& names,
+void require_among(const std::vector<std::string>& names, const std::vector<std::string>& wanted,
                    std::string_view option) {
-  for (const std::string& name : names) {
-    if (std::ranges::count(classes, name) > 0) continue;
-    throw Error("{} names \"{}\", but the classes are: {}", option, name, fmt::join(classes, ", "));
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw Error("{} names \"{}\", but the classes are: {}", option, name, fmt::join(names, ", "));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <opencv2/core/types.hpp>
+#include <span>
 
 // A map is cut into tiles of 4x4 cells. Input and kernel are transformed to 6x6 points a tile, at
 // each of which the convolution is one matrix product over the channels. The way back from points
@@ -138,7 +139,7 @@ class Tiling {
     for (int i = 0; i < kSide * kSide; ++i) {
       float* sum = cell(tile, i / kSide, i % kSide, channel);
       const Block& block = cells[i / kSide][i % kSide];
-      if (sum != nullptr) std::transform(block.begin(), block.end(), sum, sum, std::plus());
+      if (sum != nullptr) std::ranges::transform(block, std::span(sum, kBlock), sum, std::plus());
     }
   }
 
