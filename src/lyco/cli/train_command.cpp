@@ -68,6 +68,10 @@ void add_train_command(Program& program,
       .add_option("--size", options->size, "The network's long side; default: the starting model's")
       ->check(between(kMinNetworkSize, kMaxNetworkSize))
       ->type_name("N");
+  command.add_option("--pace", options->pace, "Multiplies the learning rates; less forgets less")
+      ->check(between(0.001, 10))
+      ->capture_default_str()
+      ->type_name("X");
   add_class_options(command, options->classes);
   command
       .add_option("--ripe-classes", options->ripe_classes,

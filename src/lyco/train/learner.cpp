@@ -141,7 +141,7 @@ LossValues Learner::step(int number, double progress) {
     throw Error("the loss is not finite at step {}", number);
   }
 
-  const double factor = state.recipe.rate_factor({number, progress});
+  const double factor = state.options.pace * state.recipe.rate_factor({number, progress});
   const double clip = state.recipe.max_gradient_norm / norm;
   state.for_each(sum.gradients.size(), [&](std::size_t i) {
     if (!sum.gradients[i].defined()) return;

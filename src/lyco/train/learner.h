@@ -15,6 +15,7 @@ struct LearnerOptions {
   bool paper = false;        ///< The paper's recipe in place of lyco's own.
   bool bf16 = false;
   Device device = Device::kCpu;
+  double pace = 1;
 };
 
 /// The weights in training, their running average and the optimiser's state. A step depends only on

@@ -38,6 +38,7 @@ struct TrainOptions {
   std::optional<double> minutes;
   std::optional<int> iterations;
   Device device = Device::kCpu;
+  double pace = 1;  ///< Multiplies every learning rate.
   std::uint64_t seed = 0;
   std::string licence;  ///< Default: the starting model's.
   bool overwrite = false;

@@ -162,6 +162,7 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
                                  sha256_hex(encode_model(setup.start.model)),
                                  options.paper_recipe ? " paper" : "");
   if (!options.shares.empty()) text += fmt::to_string(options.shares);
+  if (options.pace != 1) text += fmt::format("pace {}", options.pace);
   if (!options.teacher.empty()) text += load_model(options.teacher).sha256;
   std::set<std::string> trained_on;
   std::set<std::string> validated_on;

@@ -49,8 +49,9 @@ class TrainingRun {
         checkpoint_(options.out / kCheckpointName),
         budget_(Budget::of(options, setup.start.fine_tuning)),
         data_(setup.train, setup.start.model, options.shares),
-        learner_options_{options.seed, setup.start.fine_tuning, options.paper_recipe,
-                         options.device == Device::kCpu && has_native_bf16(), options.device},
+        learner_options_{options.seed,         setup.start.fine_tuning,
+                         options.paper_recipe, options.device == Device::kCpu && has_native_bf16(),
+                         options.device,       options.pace},
         learner_(setup.start.model, data_, learner_options_) {}
 
   void resume(bool overwrite) {
@@ -196,6 +197,7 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
                    {{"architecture", model.architecture},
                     {"start", setup.start.origin},
                     {"recipe", options.paper_recipe ? "paper" : "quick"},
+                    {"pace", options.pace},
                     {"seed", options.seed},
                     {"size", model.size},
                     {"train", options.train},
