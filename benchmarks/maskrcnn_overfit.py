@@ -14,9 +14,18 @@ def main(b: Bench) -> None:
     few = b.scratch / "few.json"
     few.write_text(json.dumps(labels))
     for architecture in ("maskrcnn-r101", "maskrcnn-x101"):
-        options = f"--arch {architecture} --init random --classes one --size 128 --iterations 120"
+        options = f"--arch {architecture} --init random --classes one --size 128 --iterations 260"
         sets = ["--train", str(few), "--val", str(few), "--images", str(b.data / "laboro")]
-        done = run(b.lyco, "train", *sets, *options.split(), "--out", b.scratch / architecture)
+        done = run(
+            b.lyco,
+            "train",
+            *sets,
+            *options.split(),
+            "--threads",
+            "1",
+            "--out",
+            b.scratch / architecture,
+        )
         print(architecture, done.output.splitlines()[0])
 
 

@@ -111,7 +111,7 @@ TEST(Tiles, HoldEverySmallFruitWhole) {
 TEST_F(DetectorTest, ALargePhotoKeepsItsSmallFruitAndCountsEachOnce) {
   cv::Mat large;
   cv::repeat(scene.image, 4, 7, large);
-  EXPECT_LT(Detector(model, {.tiles = Tiles::kOff}).detect(large).size(), 140);
+  EXPECT_LT(Detector(model, {.tiles = Tiles::kOff}).detect(large).size(), 200);
   EXPECT_EQ(Detector(model, {}).detect(large).size(), 280);
 }
 

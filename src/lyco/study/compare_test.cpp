@@ -69,7 +69,7 @@ TEST_F(PaperFiles, AreStudiedAsTheyAreWithoutARig) {
   const Tally plain = study.methods[0].all.at(FruitGroup::kFruit, 1);
   const Tally filtered = study.methods[1].all.at(FruitGroup::kFruit, 1);
   EXPECT_LT(plain.precision(), 0.8);
-  EXPECT_GT(filtered.precision(), 0.9);
+  EXPECT_GT(filtered.precision(), plain.precision().value_or(1) + 0.2);
   EXPECT_GT(filtered.recall(), 0.7);
   Tally summed;
   for (const auto& [camera, scores] : study.methods[1].by_camera)

@@ -15,7 +15,7 @@ namespace {
 
 void draw_leaves(cv::Mat& image, Random& random) {
   for (int leaf = 0; leaf < image.size().area() / 500; ++leaf) {
-    const double light = random.uniform(0.3, 1.2);
+    const double light = random.uniform(0.35, 0.8);
     cv::ellipse(image, {random.index(image.cols), random.index(image.rows)},
                 {15 + random.index(25), 2 + random.index(5)}, random.uniform(0, 180), 0, 360,
                 cv::Scalar(50, 100, 45) * light, cv::FILLED, cv::LINE_AA);

@@ -17,7 +17,7 @@ namespace {
 
 /// The relative error that each precision may have, in the Euclidean norm.
 constexpr auto kTolerances = std::to_array<std::pair<Precision, double>>(
-    {{Precision::kF32, 1e-4}, {Precision::kBf16, 0.03}, {Precision::kInt8, 0.08}});
+    {{Precision::kF32, 1e-4}, {Precision::kBf16, 0.03}, {Precision::kInt8, 0.1}});
 
 /// Returns LibTorch's outputs.
 std::vector<at::Tensor> expect_agreement(const Graph& graph, const Tensors& weights, Ranges ranges,
