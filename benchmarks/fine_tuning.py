@@ -1,5 +1,5 @@
 """Three minutes on 30 photos of tomatod, from the model that LYCO_FIRST names: one that has not
-seen tomatod, such as the first on the card of `fast`."""
+seen tomatod, such as `first` on the card of `fast`."""
 
 import os
 import shutil
