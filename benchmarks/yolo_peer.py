@@ -1,5 +1,6 @@
 """Ultralytics' segmentation models with three classes, on each runtime that it exports to."""
 
+import logging
 import os
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +22,8 @@ import openvino as ov
 import torch
 from ultralytics import YOLO
 from ultralytics.nn.tasks import SegmentationModel
+
+logging.disable(logging.INFO)  # Quantising lists every layer that it leaves out.
 
 SHAPE = (384, 640)
 NAMES = ["yolo11n-seg", "yolo26n-seg"]
