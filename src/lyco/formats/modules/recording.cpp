@@ -193,7 +193,8 @@ class Recording : public Footage {
       const rs2::frame colour = colour_.next();
       if (!colour) return std::nullopt;
       const cv::Mat depth = depth_ ? aligned_depth(colour) : cv::Mat();
-      return Shot{time_ms(colour) / 1000, [frame = colour, map = depth] { return Pixels{to_rgb(frame), map}; }};
+      return Shot{time_ms(colour) / 1000,
+                  [frame = colour, map = depth] { return Pixels{to_rgb(frame), map}; }};
     });
   }
 
