@@ -144,6 +144,8 @@ def cases(b: Bench) -> dict[str, Callable[[int], Command]]:
             row(n) / "depth",
             "--rig",
             row(n) / "rig.toml",
+            "--camera",
+            "0930",
             *quiet,
         ],
         "28 frames with overlays": lambda n: ["detect", b.frames(n), "--overlays", "all"],
