@@ -70,10 +70,9 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
 }
 
 /// Outlines keep the mask head in step with the features under it, which boxes alone would not.
-void complete_boxes(const TrainOptions& options, Setup& setup, Progress& progress) {
-  const bool given = !options.teacher.empty();
+void complete_boxes(const std::optional<StoredModel>& given, Setup& setup, Progress& progress) {
   if (!given && (!setup.start.fine_tuning || setup.start.model.is_mask_rcnn())) return;
-  const Model teacher = given ? load_model(options.teacher).model : setup.start.model;
+  const Model& teacher = given ? given->model : setup.start.model;
   for (Labels& labels : setup.train) {
     const std::size_t fruit = labels.fruit_count();
     const int outlined = outline_boxes(teacher, given ? Boxes::kLoose : Boxes::kExact, labels);
@@ -163,7 +162,8 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
                                  options.paper_recipe ? " paper" : "");
   if (!options.shares.empty()) text += fmt::to_string(options.shares);
   if (options.pace != 1) text += fmt::format("pace {}", options.pace);
-  if (!options.teacher.empty()) text += load_model(options.teacher).sha256;
+  std::optional<StoredModel> teacher;
+  if (!options.teacher.empty()) text += teacher.emplace(load_model(options.teacher)).sha256;
   std::set<std::string> trained_on;
   std::set<std::string> validated_on;
   for (const Labels& labels : setup.train) text += fingerprint_of(labels, trained_on);
@@ -178,7 +178,7 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
   if (setup.start.model.is_mask_rcnn() && !options.ungraded_classes.empty()) {
     throw UsageError("Mask R-CNN finds fruit by their class, so it takes no --ungraded-classes");
   }
-  complete_boxes(options, setup, progress);
+  complete_boxes(teacher, setup, progress);
   require_outlines(setup);
   if (!options.licence.empty()) setup.start.model.licence = options.licence;
   return setup;
