@@ -1,6 +1,7 @@
 #include "lyco/train/recipe.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "lyco/core/error.h"
@@ -35,17 +36,25 @@ std::vector<Example> draw_crops(const Dataset& data, int side, int count, Random
   return crops;
 }
 
+/// The crops of a shard, until a run has come so far.
+struct Phase {
+  double until;
+  int side;
+  int count;
+};
+
 /// Small crops show the most fruit for their cost. Larger ones at the end are more like the whole
 /// images that the model will see.
-std::vector<Example> draw_growing_crops(const Dataset& data, int first_side, Step step,
-                                        Random& random) {
-  if (step.progress < 0.55) return draw_crops(data, first_side, first_side < 256 ? 8 : 5, random);
-  if (step.progress < kSettled)
-    return draw_crops(data, first_side + 64, first_side < 256 ? 5 : 4, random);
-  return draw_crops(data, first_side + 128, 3, random);
+using Phases = std::array<Phase, 3>;
+constexpr Phases kFastPhases{{{0.55, 192, 8}, {kSettled, 256, 5}, {1, 320, 3}}};
+constexpr Phases kAccuratePhases{{{0.55, 256, 5}, {kSettled, 320, 4}, {1, 384, 3}}};
+
+const Phase& phase_at(const Phases& phases, double progress) {
+  return *std::ranges::upper_bound(phases.begin(), phases.end() - 1, progress, {}, &Phase::until);
 }
 
-Recipe dense_recipe(const Model& model, double pace) {
+/// A trained model goes on as its training ended: on large crops, with its batch norm settled.
+Recipe dense_recipe(const Model& model, double pace, bool fine_tuning) {
   const auto update = [pace](const Node& node, std::string_view ending) -> Update {
     using namespace weight_name;
     if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
@@ -53,15 +62,16 @@ Recipe dense_recipe(const Model& model, double pace) {
     return node.norm && ending == kKernel ? Update{Rule::kMuon, 0.01 * share}
                                           : Update{Rule::kAdam, 0.004 * share};
   };
-  const int first_side = model.architecture == kAccurate ? 256 : 192;
+  const Phases& phases = model.architecture == kAccurate ? kAccuratePhases : kFastPhases;
+  const auto draw = [phases, fine_tuning](const Dataset& data, Step step, Random& random) {
+    const Phase& phase = phase_at(phases, fine_tuning ? 1 : step.progress);
+    return draw_crops(data, phase.side, phase.count, random);
+  };
   return {.shards = 2,
-          .draw =
-              [first_side](const Dataset& data, Step step, Random& random) {
-                return draw_growing_crops(data, first_side, step, random);
-              },
+          .draw = draw,
           .update = update,
           .rate_factor = quick_schedule,
-          .batch_norm_until = kSettled,
+          .batch_norm_until = fine_tuning ? 0 : kSettled,
           .max_gradient_norm = kMaxGradientNorm,
           .averaged = true};
 }
@@ -94,7 +104,7 @@ Recipe rcnn_recipe(const Model& model, double pace) {
 
 Recipe quick_recipe(const Model& model, bool fine_tuning) {
   const double pace = fine_tuning ? 0.5 : 1;
-  return model.is_mask_rcnn() ? rcnn_recipe(model, pace) : dense_recipe(model, pace);
+  return model.is_mask_rcnn() ? rcnn_recipe(model, pace) : dense_recipe(model, pace, fine_tuning);
 }
 
 Recipe paper_recipe(const Model& model, std::uint64_t seed) {
