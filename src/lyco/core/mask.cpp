@@ -1,5 +1,6 @@
 #include "lyco/core/mask.h"
 
+#include <opencv2/core.hpp>
 #include <utility>
 
 namespace lyco {
@@ -55,11 +56,13 @@ Mask Mask::from_patch(cv::Size image_size, const cv::Mat& patch, cv::Point origi
 }
 
 cv::Mat Mask::patch() const {
-  cv::Mat patch = cv::Mat::zeros(bounds_.size(), CV_8U);
+  if (empty()) return {};
+  // A run is a stretch of memory only in the transposed patch.
+  cv::Mat transposed = cv::Mat::zeros(bounds_.width, bounds_.height, CV_8U);
   for_each_stretch([&](int x, int top, int bottom) {
-    for (int y = top; y < bottom; ++y) patch.at<std::uint8_t>(y - bounds_.y, x - bounds_.x) = 255;
+    std::fill_n(transposed.ptr(x - bounds_.x, top - bounds_.y), bottom - top, 255);
   });
-  return patch;
+  return transposed.t();
 }
 
 std::int64_t intersection_area(const Mask& a, const Mask& b) {

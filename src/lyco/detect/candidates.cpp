@@ -13,12 +13,20 @@ struct Cluster {
   Candidate best;
   cv::Vec4d weighted_sum;  ///< Of x, y, width and height.
   double weight = 0;
+  std::map<int, double> class_votes;
 
   void add(const Candidate& member) {
     const auto& [x, y, width, height] = member.box;
     const double share = member.score * member.score;
     weighted_sum += share * cv::Vec4d(x, y, width, height);
     weight += share;
+    class_votes[member.class_index] += share;
+  }
+  Candidate agreed() const {
+    const cv::Vec4d mean = weighted_sum / weight;
+    const auto most =
+        std::ranges::max_element(class_votes, {}, [](const auto& votes) { return votes.second; });
+    return {{mean[0], mean[1], mean[2], mean[3]}, best.score, most->first};
   }
 };
 
@@ -75,11 +83,8 @@ std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted) {
     }
     clusters.emplace_back(candidate).add(candidate);
   }
-  std::vector<Candidate> merged;
-  for (const Cluster& cluster : clusters) {
-    const cv::Vec4d mean = cluster.weighted_sum / cluster.weight;
-    merged.emplace_back(cluster.best).box = {mean[0], mean[1], mean[2], mean[3]};
-  }
+  std::vector<Candidate> merged(clusters.size());
+  std::ranges::transform(clusters, merged.begin(), &Cluster::agreed);
   return merged;
 }
 

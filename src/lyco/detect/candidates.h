@@ -28,7 +28,7 @@ std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& cl
 
 /// Drops each candidate that overlaps a better one by more than half, whatever their classes: one
 /// fruit found under two classes is one fruit. A box that stays becomes the mean of those that
-/// agree closely with it.
+/// agree closely with it, and they vote on its class.
 std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted);
 
 /// The candidate's score, lowered if its box reaches the edge of the picture. Training crops are

@@ -2,12 +2,15 @@
 
 #include <opencv2/core/utility.hpp>
 
-#include "lyco/detect/candidates.h"
 #include "lyco/detect/windows.h"
+#include "lyco/engine/cores.h"
 #include "lyco/formats/image.h"
 
 namespace lyco {
 namespace {
+
+/// A window alone is so small that calling its layers takes a fifth of their time.
+constexpr std::size_t kBatch = 4;
 
 /// `image` scaled into the top left of an input that is black beyond it.
 cv::Mat make_input(const cv::Mat& image, cv::Size scaled, int multiple) {
@@ -20,6 +23,14 @@ cv::Mat make_input(const cv::Mat& image, cv::Size scaled, int multiple) {
   return input;
 }
 
+/// Windows are cut from the features as those are stored, so they have the same range.
+Engine make_mask_engine(const Model& model, Precision precision) {
+  const Graph& image = model.image_graph;
+  Ranges ranges = model.ranges;
+  ranges[model.mask_graph.nodes[0].name] = ranges[image.nodes[image.outputs[kFeatureOutput]].name];
+  return {model.mask_graph, model.weights, ranges, {precision}};
+}
+
 }  // namespace
 
 DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
@@ -27,31 +38,53 @@ DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
       input_multiple_(coarsest_stride(model.image_graph)),
-      image_engine_(model.image_graph, model.weights, model.ranges, backend),
-      mask_engine_(model.mask_graph, model.weights, model.ranges, {backend.precision}) {}
+      image_engine_(model.image_graph, model.weights, model.ranges, backend, Outputs::kMayBeBytes),
+      mask_engines_(backend.cores, make_mask_engine(model, backend.precision)) {}
 
 std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled,
                                            double min_score) {
   const std::vector<cv::Mat>& maps = image_engine_.run(make_input(image, scaled, input_multiple_));
-  const std::vector<Candidate> candidates = merge_overlaps(
+  std::vector<Candidate> candidates = merge_overlaps(
       decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore));
+  for (Candidate& candidate : candidates)
+    candidate.score = static_cast<float>(score_in_picture(candidate, scaled));
+  std::erase_if(candidates, [&](const Candidate& one) { return one.score < min_score; });
 
-  cv::Mat cells(mask_window_.cells, mask_window_.cells, maps[kFeatureOutput].type());
-  std::vector<Fruit> fruit;
-  for (const Candidate& candidate : candidates) {
-    const double box_score = score_in_picture(candidate, scaled);
-    if (box_score < min_score) continue;
-    const Box window = mask_window_.around(candidate.box);
-    cut_window(maps[kFeatureOutput], window.scaled(1.0 / feature_stride_, 1.0 / feature_stride_),
-               cells);
-    const cv::Mat& logits = mask_engine_.run(cells).front();
-    const double score = round_score(box_score * expected_iou(logits));
-    if (score < min_score) continue;
-    const Box in_image = window.scaled(static_cast<double>(image.cols) / scaled.width,
-                                       static_cast<double>(image.rows) / scaled.height);
-    fruit.push_back({paste_window(logits, in_image, image.size()), score, candidate.class_index});
-  }
+  // Whole batches, then the rest one by one.
+  const std::size_t batches = candidates.size() / kBatch;
+  std::vector<Fruit> fruit(candidates.size());
+  const auto outline_some = [&](int core, std::size_t job) {
+    const std::size_t first = job + (kBatch - 1) * std::min(job, batches);
+    outline(std::span(candidates).subspan(first, job < batches ? kBatch : 1),
+            {maps[kFeatureOutput], scaled, image.size()}, mask_engines_[core],
+            std::span(fruit).subspan(first));
+  };
+  share_among(static_cast<int>(mask_engines_.size()), batches + candidates.size() % kBatch,
+              outline_some);
+  std::erase_if(fruit, [&](const Fruit& one) { return one.score < min_score; });
   return fruit;
+}
+
+void DenseSegmenter::outline(std::span<const Candidate> candidates, const Look& look,
+                             Engine& engine, std::span<Fruit> fruit) const {
+  const int count = static_cast<int>(candidates.size());
+  const int side = mask_window_.cells;
+  const auto rows_of = [side](int i) { return cv::Range(i * side, (i + 1) * side); };
+  const cv::Mat windows(count * side, side, look.features.type());
+  for (int i = 0; i < count; ++i) {
+    const Box window = mask_window_.around(candidates[i].box);
+    cv::Mat cells = windows.rowRange(rows_of(i));
+    cut_window(look.features, window.scaled(1.0 / feature_stride_, 1.0 / feature_stride_), cells);
+  }
+  const cv::Mat& all_logits = engine.run(windows, count).front();
+  for (int i = 0; i < count; ++i) {
+    const auto& [box, score, class_index] = candidates[i];
+    const cv::Mat logits = all_logits.rowRange(rows_of(i));
+    const Box in_image = mask_window_.around(box).scaled(
+        1.0 * look.full.width / look.scaled.width, 1.0 * look.full.height / look.scaled.height);
+    fruit[i] = {paste_window(logits, in_image, look.full),
+                round_score(score * expected_iou(logits)), class_index};
+  }
 }
 
 }  // namespace lyco

@@ -41,7 +41,6 @@ struct DetectorSettings {
   int size = 0;
   int short_side = 0;  ///< The model's limit, which holds only at the model's own size.
   std::optional<int> max_detections;
-
   Precision precision = Precision::kF32;
   Tiles tiles = Tiles::kOff;
 };

@@ -39,6 +39,12 @@ TEST(Candidates, OneFruitUnderTwoClassesIsOneFruit) {
   EXPECT_EQ(kept[1].score, 0.25);
 }
 
+TEST(Candidates, ThoseThatAgreeOnTheBoxVoteOnTheClass) {
+  const Box box{0, 0, 10, 10};
+  EXPECT_EQ(merge_overlaps({{box, 0.9F, 0}, {box, 0.8F, 1}, {box, 0.7F, 1}}).at(0).class_index, 1);
+  EXPECT_EQ(merge_overlaps({{box, 0.9F, 0}, {box, 0.5F, 1}, {box, 0.5F, 1}}).at(0).class_index, 0);
+}
+
 TEST(Candidates, MergingKeepsWhatComparingAllPairsKeeps) {
   Random random{4};
   std::vector<Candidate> all;
@@ -47,19 +53,37 @@ TEST(Candidates, MergingKeepsWhatComparingAllPairsKeeps) {
     const double side = random.log_uniform(10, 300);
     const Box box{random.uniform(-100, 300), random.uniform(-100, 300), side,
                   side * random.uniform(0.7, 1.3)};
-    all.push_back({box, 1, i});
+    all.push_back({box, 1 - 1e-4F * static_cast<float>(i)});
     if (std::ranges::none_of(wanted,
                              [&](const Candidate& kept) { return iou(kept.box, box) > 0.5; }))
       wanted.push_back(all.back());
   }
   EXPECT_LT(wanted.size(), 1000);
-  EXPECT_TRUE(std::ranges::equal(merge_overlaps(all), wanted, {}, &Candidate::class_index,
-                                 &Candidate::class_index));
+  EXPECT_TRUE(
+      std::ranges::equal(merge_overlaps(all), wanted, {}, &Candidate::score, &Candidate::score));
 }
 
 TEST(Candidates, AFruitAtTheEdgeScoresLower) {
   EXPECT_EQ(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 40}), 0.5);
   EXPECT_NEAR(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 31}), 0.33, 0.01);
+}
+
+TEST(Windows, BytesAreCutAsFloatsAre) {
+  Random random{5};
+  cv::Mat bytes(9, 13, CV_8UC(20));
+  cv::RNG(5).fill(bytes.reshape(1), cv::RNG::UNIFORM, 0, 256);
+  cv::Mat floats;
+  bytes.convertTo(floats, CV_32F);
+  for (int round = 0; round < 100; ++round) {
+    const Box window{random.uniform(-3, 12), random.uniform(-3, 8), random.uniform(0.1, 15),
+                     random.uniform(0.1, 15)};
+    cv::Mat cut(6, 6, bytes.type());
+    cv::Mat wanted(6, 6, floats.type());
+    cut_window(bytes, window, cut);
+    cut_window(floats, window, wanted);
+    cut.convertTo(cut, CV_32F);
+    ASSERT_LT(cv::norm(cut, wanted, cv::NORM_INF), 2);
+  }
 }
 
 TEST(Windows, PastingEqualsInterpolatingEveryPixel) {

@@ -1,7 +1,9 @@
 #include "lyco/detect/windows.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "lyco/net/model.h"
@@ -24,6 +26,17 @@ struct Tap {
   float blend(float low_value, float high_value) const {
     return low_value + weight * (high_value - low_value);
   }
+  void blend(const float* lows, const float* highs, float* blended, int count) const {
+    std::transform(lows, lows + count, highs, blended,
+                   [tap = *this](float a, float b) { return tap.blend(a, b); });
+  }
+  /// In 16 bits, so that the compiler takes eight at a time.
+  void blend(const uchar* lows, const uchar* highs, uchar* blended, int count) const {
+    const auto share = static_cast<std::uint16_t>(cvRound(256 * weight));
+    std::transform(lows, lows + count, highs, blended, [share](uchar a, uchar b) {
+      return static_cast<std::uint16_t>(a * (256 - share) + b * share + 128) >> 8;
+    });
+  }
 };
 
 /// The first pixel whose centre is at or after `position`, within [0, limit].
@@ -31,29 +44,36 @@ int first_pixel_from(double position, int limit) {
   return static_cast<int>(std::clamp<double>(std::ceil(position - 0.5), 0, limit));
 }
 
-}  // namespace
-
-void cut_window(const cv::Mat& features, const Box& window, cv::Mat& cells) {
+/// Blends along the rows of `features` that the window touches, and then between those rows.
+template <typename Value>
+void interpolate(const cv::Mat& features, const Box& window, cv::Mat& cells) {
   const int channels = features.channels();
   std::vector<Tap> columns(cells.cols);
   for (int x = 0; x < cells.cols; ++x) {
     columns[x] = Tap::at(window.x + (x + 0.5) * window.width / cells.cols, features.cols);
   }
-  for (int y = 0; y < cells.rows; ++y) {
-    const Tap row = Tap::at(window.y + (y + 0.5) * window.height / cells.rows, features.rows);
-    for (int x = 0; x < cells.cols; ++x) {
-      const Tap column = columns[x];
-      const auto* top_left = features.ptr<float>(row.low, column.low);
-      const auto* top_right = features.ptr<float>(row.low, column.high);
-      const auto* bottom_left = features.ptr<float>(row.high, column.low);
-      const auto* bottom_right = features.ptr<float>(row.high, column.high);
-      auto* cell = cells.ptr<float>(y, x);
-      for (int c = 0; c < channels; ++c) {
-        cell[c] = row.blend(column.blend(top_left[c], top_right[c]),
-                            column.blend(bottom_left[c], bottom_right[c]));
+  // Neighbours take different places, and so both stay.
+  cv::Mat lines(2, cells.cols, cells.type());
+  std::array held{-1, -1};
+  const auto line = [&](int y) {
+    if (std::exchange(held.at(y % 2), y) != y) {
+      for (int x = 0; const Tap& column : columns) {
+        column.blend(features.ptr<Value>(y, column.low), features.ptr<Value>(y, column.high),
+                     lines.ptr<Value>(y % 2, x++), channels);
       }
     }
+    return lines.ptr<Value>(y % 2);
+  };
+  for (int y = 0; y < cells.rows; ++y) {
+    const Tap row = Tap::at(window.y + (y + 0.5) * window.height / cells.rows, features.rows);
+    row.blend(line(row.low), line(row.high), cells.ptr<Value>(y), cells.cols * channels);
   }
+}
+
+}  // namespace
+
+void cut_window(const cv::Mat& features, const Box& window, cv::Mat& cells) {
+  (features.depth() == CV_8U ? interpolate<uchar> : interpolate<float>)(features, window, cells);
 }
 
 Mask paste_window(const cv::Mat& logits, const Box& window, cv::Size image_size) {

@@ -8,8 +8,8 @@
 
 namespace lyco {
 
-/// RoIAlign with one sample a cell: fills `cells` with the f32 `features`, interpolated at the
-/// centres of a grid over `window`. The window is in the features' own pixels.
+/// RoIAlign with one sample a cell: fills `cells` with the `features`, f32 or bytes, interpolated
+/// at the centres of a grid over `window`. The window is in the features' own pixels.
 void cut_window(const cv::Mat& features, const Box& window, cv::Mat& cells);
 
 /// The pixels of `window` where the interpolated `logits` are positive.

@@ -29,7 +29,7 @@ class OpenMpThreads {
 }  // namespace
 
 Engine::Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges,
-               const Backend& backend)
+               const Backend& backend, Outputs outputs)
     : cores_(backend.cores) {
   if (backend.device == Device::kCuda) {
     within("--device cuda", [&] {
@@ -39,7 +39,8 @@ Engine::Engine(const Graph& graph, const Tensors& weights, const Ranges& ranges,
     return;
   }
   prepared_ = std::make_shared<PreparedGraph>(
-      graph, prepare_layers(graph, weights, ranges, effective_precision(backend.precision)));
+      graph,
+      prepare_layers(graph, weights, ranges, effective_precision(backend.precision), outputs));
 }
 
 Engine::Engine(const Engine& other)
@@ -47,26 +48,27 @@ Engine::Engine(const Engine& other)
 
 Engine::~Engine() = default;
 
-const std::vector<cv::Mat>& Engine::run(const cv::Mat& input) {
+const std::vector<cv::Mat>& Engine::run(const cv::Mat& input, int count) {
   if (on_gpu_) return from_gpu_ = on_gpu_(input);
   const Node& first = prepared_->graph().nodes[0];
   const int row_values = input.cols * input.channels();
-  CV_Assert(input.isContinuous() && row_values % first.channels == 0 &&
-            input.depth() == (first.op == Op::kPixels ? CV_8U : CV_32F));
+  CV_Assert(input.isContinuous() && row_values % first.channels == 0);
   const OpenMpThreads threads(cores_);
-  return plan_for({row_values / first.channels, input.rows}).run(input);
+  return plan_for({{row_values / first.channels, input.rows / count}, input.depth(), count})
+      .run(input);
 }
 
 std::vector<std::string> Engine::kernel_names(cv::Size input_size) {
   const OpenMpThreads threads(cores_);
-  return plan_for(input_size).kernel_names();
+  return plan_for({input_size, prepared_->graph().nodes[0].op == Op::kPixels ? CV_8U : CV_32F})
+      .kernel_names();
 }
 
-Plan& Engine::plan_for(cv::Size input_size) {
-  const auto known = std::ranges::find(plans_, input_size, &Plan::input_size);
+Plan& Engine::plan_for(const InputShape& shape) {
+  const auto known = std::ranges::find(plans_, shape, &Plan::shape);
   if (known != plans_.end()) return **known;
   if (plans_.size() == kMaxPlans) plans_.erase(plans_.begin());
-  return *plans_.emplace_back(std::make_unique<Plan>(*prepared_, input_size));
+  return *plans_.emplace_back(std::make_unique<Plan>(*prepared_, shape));
 }
 
 }  // namespace lyco

@@ -8,8 +8,12 @@ namespace {
 
 using Type = dnnl::memory::data_type;
 
-Layer choose_storage(const Graph& graph, int index, const Ranges& ranges, Precision precision) {
-  if (precision == Precision::kF32 || std::ranges::count(graph.outputs, index) > 0) return {};
+Layer choose_storage(const Graph& graph, int index, const Ranges& ranges, Precision precision,
+                     Outputs outputs) {
+  const bool bytes_out = outputs == Outputs::kMayBeBytes && precision == Precision::kInt8 &&
+                         is_non_negative(graph, index);
+  if (precision == Precision::kF32 || (std::ranges::count(graph.outputs, index) > 0 && !bytes_out))
+    return {};
   if (precision == Precision::kBf16) return {.type = Type::bf16};
   const Node& node = graph.nodes[index];
   const float range = node.op == Op::kPixels ? 1 : ranges.at(node.name);
@@ -51,13 +55,14 @@ void quantise(float input_unit, Layer& layer) {
 }  // namespace
 
 std::vector<Layer> prepare_layers(const Graph& graph, const Tensors& weights, const Ranges& ranges,
-                                  Precision precision) {
+                                  Precision precision, Outputs outputs) {
   std::vector<Layer> layers;
   for (const Node& node : graph.nodes) {
     const bool passes_on = !node.is_input() && !node.has_weights();
-    Layer layer = passes_on
-                      ? Layer{.type = layers[node.input].type, .unit = layers[node.input].unit}
-                      : choose_storage(graph, static_cast<int>(layers.size()), ranges, precision);
+    Layer layer =
+        passes_on
+            ? Layer{.type = layers[node.input].type, .unit = layers[node.input].unit}
+            : choose_storage(graph, static_cast<int>(layers.size()), ranges, precision, outputs);
     if (node.has_weights()) {
       fold_norm(node, weights, layer);
       if (precision == Precision::kInt8) quantise(layers[node.input].unit, layer);

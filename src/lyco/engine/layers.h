@@ -4,7 +4,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-#include "lyco/engine/precision.h"
+#include "lyco/engine/engine.h"
 #include "lyco/net/model.h"
 
 namespace lyco {
@@ -22,8 +22,8 @@ struct Layer {
   float residual_scale = 1;
 };
 
-/// One layer a node. Outputs of the graph are f32 at every precision.
+/// One layer a node.
 std::vector<Layer> prepare_layers(const Graph& graph, const Tensors& weights, const Ranges& ranges,
-                                  Precision precision);
+                                  Precision precision, Outputs outputs);
 
 }  // namespace lyco

@@ -38,9 +38,9 @@ dnnl::primitive_attr user_scratchpad() {
 
 }  // namespace
 
-Plan::Plan(PreparedGraph& prepared, cv::Size input_size)
+Plan::Plan(PreparedGraph& prepared, const InputShape& shape)
     : prepared_(&prepared),
-      input_size_(input_size),
+      shape_(shape),
       levels_(node_levels(prepared.graph())),
       last_readers_(find_last_readers(prepared.graph())) {
   const Graph& graph = prepared.graph();
@@ -56,8 +56,11 @@ Plan::Plan(PreparedGraph& prepared, cv::Size input_size)
   }
   share_scratchpad();
   for (const int node : graph.outputs) {
-    outputs_.emplace_back(size_at_level(input_size, levels_[node]),
-                          CV_32FC(graph.nodes[node].channels), values_[node].get_data_handle());
+    const int depth = prepared.layer(node).type == Type::u8 ? CV_8U : CV_32F;
+    const cv::Size size = size_at_level(shape.size, levels_[node]);
+    outputs_.emplace_back(shape.count * size.height, size.width,
+                          CV_MAKETYPE(depth, graph.nodes[node].channels),
+                          values_[node].get_data_handle());
   }
 }
 
@@ -75,9 +78,10 @@ std::vector<std::string> Plan::kernel_names() const {
 }
 
 memory::desc Plan::describe(int node, Type type) const {
-  const cv::Size size = size_at_level(input_size_, levels_[node]);
-  return {
-      {1, prepared_->graph().nodes[node].channels, size.height, size.width}, type, Layout::nhwc};
+  const cv::Size size = size_at_level(shape_.size, levels_[node]);
+  return {{shape_.count, prepared_->graph().nodes[node].channels, size.height, size.width},
+          type,
+          Layout::nhwc};
 }
 
 memory Plan::allocate(int node) {
@@ -114,9 +118,11 @@ memory Plan::start_from_residual(int node) {
 
 void Plan::add_input() {
   const bool pixels = prepared_->graph().nodes[0].op == Op::kPixels;
-  const Type given = pixels ? Type::u8 : Type::f32;
-  input_ = memory(describe(0, given), cpu_engine(), nullptr);
   const Layer& layer = prepared_->layer(0);
+  CV_Assert(shape_.depth == CV_8U ? pixels || layer.type == Type::u8
+                                  : shape_.depth == CV_32F && !pixels);
+  const Type given = shape_.depth == CV_8U ? Type::u8 : Type::f32;
+  input_ = memory(describe(0, given), cpu_engine(), nullptr);
   values_.push_back(layer.type == given ? input_ : allocate(0));
   if (layer.type != given) {
     add_conversion(input_, values_[0], (pixels ? 1.0F / 255 : 1) / layer.unit);

@@ -8,13 +8,22 @@
 
 namespace lyco {
 
-/// A graph compiled for one input size: oneDNN primitives, bound to buffers that are reused as
+/// What a plan is made for.
+struct InputShape {
+  cv::Size size;
+  int depth = CV_8U;
+  int count = 1;  ///< Of maps, one below another.
+
+  bool operator==(const InputShape&) const = default;
+};
+
+/// A graph compiled for one input shape: oneDNN primitives, bound to buffers that are reused as
 /// soon as their last reader has run. All maps are laid out height, width, channel.
 class Plan {
  public:
-  Plan(PreparedGraph& prepared, cv::Size input_size);
+  Plan(PreparedGraph& prepared, const InputShape& shape);
 
-  cv::Size input_size() const { return input_size_; }
+  const InputShape& shape() const { return shape_; }
   const std::vector<cv::Mat>& run(const cv::Mat& input);
   std::vector<std::string> kernel_names() const;
 
@@ -45,7 +54,7 @@ class Plan {
   void share_scratchpad();
 
   PreparedGraph* prepared_;
-  cv::Size input_size_;
+  InputShape shape_;
   std::vector<int> levels_;
   std::vector<int> last_readers_;
   std::vector<Buffer> buffers_;

@@ -30,9 +30,7 @@ bool is_image_name(const fs::path& path) {
 
 cv::Mat decode_image(std::string_view bytes) {
   if (is_jpeg(bytes)) return decode_jpeg(bytes);
-  cv::Mat image = decode_with_opencv(bytes, cv::IMREAD_COLOR);
-  cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
-  return image;
+  return decode_with_opencv(bytes, cv::IMREAD_COLOR_RGB);
 }
 
 cv::Mat read_image(const fs::path& path) { return decode_image(read_file(path)); }
@@ -59,7 +57,6 @@ void resize_image(const cv::Mat& image, cv::Mat& resized, cv::Size size) {
   cv::Mat source = image;
   while (source.cols >= 2 * size.width && source.rows >= 2 * size.height) {
     const cv::Size half = source.size() / 2;
-
     cv::Mat halved = half == size ? resized : cv::Mat();
     cv::resize(source, halved, half, 0, 0, cv::INTER_AREA);
     source = halved;

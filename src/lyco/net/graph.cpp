@@ -46,7 +46,8 @@ std::optional<int> level_of(const Node& node, const Graph& graph, const std::vec
   return fits ? std::optional(level) : std::nullopt;
 }
 
-/// Outputs are f32 at every precision, which only a convolution or a pooled output can give.
+/// An output may have to be f32 at any precision, which only a convolution or a pooled output can
+/// give.
 bool can_be_output(const Graph& graph, int index) {
   if (index < 1 || index >= std::ssize(graph.nodes)) return false;
   const Node& node = graph.nodes[index];

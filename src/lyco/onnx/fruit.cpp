@@ -92,7 +92,7 @@ FruitValues decode(const Value& box_map, const Value& class_map, int stride) {
 }
 
 /// As `merge_overlaps`.
-FruitValues merge(const FruitValues& sorted) {
+FruitValues merge(const FruitValues& sorted, const Value& class_numbers) {
   const Value& boxes = sorted.boxes;
   constexpr std::int64_t kNoLimit = 1 << 20;
   const Value best =
@@ -110,6 +110,9 @@ FruitValues merge(const FruitValues& sorted) {
   const Value weights =
       choose(is_first & (overlap > kAgreeingIou), sorted.scores * sorted.scores + 1e-20, 0);
   merged.boxes = weights.then("MatMul", {boxes}) / weights.sum({1}).unsqueeze({1});
+  const Value ballots = sorted.classes.unsqueeze({1}).then("Equal", {class_numbers}).as(kFloat);
+  merged.classes =
+      weights.then("MatMul", {ballots}).then("ArgMax", {}, {{"axis", 1}, {"keepdims", 0}});
   return merged;
 }
 
@@ -191,7 +194,8 @@ FruitValues find_fruit(const Model& model, const Value& image) {
   const std::vector<Value> maps = apply_graph(model.image_graph, model.weights,
                                               pad_image(image, coarsest_stride(model.image_graph)));
   FruitValues fruit =
-      merge(decode(maps[kBoxOutput], maps[kClassOutput], model.stride_of(kBoxOutput)));
+      merge(decode(maps[kBoxOutput], maps[kClassOutput], model.stride_of(kBoxOutput)),
+            maps[kClassOutput].count_along(1));
   fruit.scores = lower_at_edge(fruit, size);
   fruit = outline(model, maps[kFeatureOutput], fruit.rows(reaching(fruit.scores, model.min_score)));
   fruit = tighten(fruit, size, cells);

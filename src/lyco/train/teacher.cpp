@@ -29,11 +29,17 @@ Instance* box_of(const Instance& found, Boxes boxes, std::vector<Instance>& inst
 }  // namespace
 
 int outline_boxes(const Model& teacher, Boxes boxes, Labels& labels) {
-  const Detector detector(teacher, {.min_score = kLeastScore});
+  const auto has_only_boxes = [](const LabelledImage& image) {
+    const auto has_outline = [](const Instance& instance) { return instance.mask.has_value(); };
+    return !image.instances.empty() && std::ranges::none_of(image.instances, has_outline);
+  };
+  if (std::ranges::none_of(labels.images, has_only_boxes)) return 0;
+  // An exact box that gets no outline is still learnt from, so it is not worth a closer look.
+  const Detector detector(teacher, {.min_score = kLeastScore,
+                                    .tiles = boxes == Boxes::kLoose ? Tiles::kAuto : Tiles::kOff});
   std::atomic<int> outlined = 0;
   tbb::parallel_for_each(labels.images, [&](LabelledImage& image) {
-    const auto has_outline = [](const Instance& instance) { return instance.mask.has_value(); };
-    if (image.instances.empty() || std::ranges::any_of(image.instances, has_outline)) return;
+    if (!has_only_boxes(image)) return;
     for (const Fruit& fruit : detector.detect(load_image(labels, image))) {
       Instance found = Instance::of(fruit.mask);
       if (Instance* box = box_of(found, boxes, image.instances)) {
