@@ -1,7 +1,7 @@
-#include <cstdlib>
 #include <sstream>
 
 #include "lyco/cli/commands.h"
+#include "lyco/formats/installation.h"
 
 // The shell asks `lyco complete` at each press of the tab key, so its script never goes stale.
 
@@ -37,12 +37,8 @@ std::vector<std::string> next_words(const CLI::App& root, const std::vector<std:
 
 /// Where it prints nothing, the shell offers files.
 Exit complete(const CLI::App& root) {
-  const auto variable = [](const char* name, const char* otherwise) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
-    return std::string(value == nullptr ? otherwise : value);
-  };
-  const std::string line =
-      variable("COMP_LINE", "lyco ").substr(0, std::stoul(variable("COMP_POINT", "99999")));
+  const std::string line = environment_variable("COMP_LINE", "lyco ")
+                               .substr(0, std::stoul(environment_variable("COMP_POINT", "99999")));
   const std::size_t gap = line.rfind(' ');
   const std::string begun = line.substr(gap + 1);
   std::istringstream before(line.substr(0, gap));

@@ -5,14 +5,6 @@
 #include "lyco/core/text.h"
 
 namespace lyco {
-namespace {
-
-/// Fruit that a camera can size lie between these; a unit that is wrong tenfold puts most outside.
-constexpr double kNearestMm = 120;
-constexpr double kFarthestMm = 3000;
-
-}  // namespace
-
 void DepthCheck::add(const FrameResult& result) {
   const Camera& camera = result.camera;
   const bool filtered = result.has_depth && (camera.foreground_mm || camera.foreground_intensity);
@@ -21,8 +13,8 @@ void DepthCheck::add(const FrameResult& result) {
     if (!measured.depth_mm) continue;
     Tally& tally = by_camera_[camera.name];
     ++tally.count;
-    if (*measured.depth_mm < kNearestMm) ++tally.too_near;
-    if (*measured.depth_mm > kFarthestMm) ++tally.too_far;
+    if (*measured.depth_mm < kNearestFruitMm) ++tally.too_near;
+    if (*measured.depth_mm > kFarthestFruitMm) ++tally.too_far;
   }
 }
 
@@ -35,7 +27,7 @@ std::vector<std::string> DepthCheck::report(Progress& progress) const {
         "The median distance of the fruit{} is {} {} mm, which is implausible. Check the depth "
         "unit: depth_unit_mm in the rig for 16-bit depth, and metres for float depth.",
         name.empty() ? "" : fmt::format(" from camera \"{}\"", name), near ? "under" : "over",
-        near ? kNearestMm : kFarthestMm));
+        near ? kNearestFruitMm : kFarthestFruitMm));
   }
   if (untested_ > 0) {
     warnings.push_back(fmt::format("{} had no depth reading, and passed the depth filter untested.",

@@ -6,6 +6,10 @@
 
 namespace lyco {
 
+/// Fruit that a camera can size lie between these; a unit that is wrong tenfold puts most outside.
+inline constexpr double kNearestFruitMm = 120;
+inline constexpr double kFarthestFruitMm = 3000;
+
 /// Watches a run for depth that cannot be right, or that is missing on the fruit.
 class DepthCheck {
  public:

@@ -51,8 +51,7 @@ std::optional<std::string> Totals::ripeness_warning() const {
     if (other < 5 || other <= same) continue;
     return fmt::format(
         "The colour rule disagrees on {} of the {} fruit that the model calls {}. The rule fails "
-        "for "
-        "yellow varieties and under coloured lamps, and the model may too: check the overlays.",
+        "for yellow varieties and under coloured lamps, and the model may too: check the overlays.",
         other, same + other, is_ripe == 1 ? "ripe" : "unripe");
   }
   return std::nullopt;

@@ -49,9 +49,9 @@ TEST(Json, ErrorsGiveThePlace) {
   EXPECT_THAT([] { JsonDocument(std::string(5000, '[') + std::string(5000, ']')); },
               FailsWith("limit of 100"));
   const JsonDocument document(R"({"width": "wide", "height": "12"})");
-  EXPECT_THAT([&] { number_field(document.root(), "width"); },
+  EXPECT_THAT([&] { optional_number(document.root(), "width"); },
               FailsWith("width", "a number", "wide"));
-  EXPECT_EQ(number_field(document.root(), "height"), 12);
+  EXPECT_EQ(optional_number(document.root(), "height"), 12);
 }
 
 TEST(Safetensors, RoundTripsAndNoticesAnyDamageToTheData) {

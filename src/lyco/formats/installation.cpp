@@ -30,4 +30,9 @@ void* module_address(const char* module, const char* function) {
   return address;
 }
 
+std::string environment_variable(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
 }  // namespace lyco

@@ -18,4 +18,7 @@ Function& module_entry(const char* module, const char* function) {
   return *reinterpret_cast<Function*>(module_address(module, function));
 }
 
+/// `otherwise` where it is not set, or empty.
+std::string environment_variable(const char* name, const std::string& otherwise = "");
+
 }  // namespace lyco

@@ -75,10 +75,6 @@ simdjson::dom::array as_list(JsonValue value, std::string_view what) {
   return value.get_array().value_unsafe();
 }
 
-double number_field(JsonValue object, std::string_view key) {
-  return as_number(field(object, key), key);
-}
-
 std::string text_field(JsonValue object, std::string_view key) {
   return as_text(field(object, key), key);
 }

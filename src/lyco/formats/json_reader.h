@@ -33,7 +33,6 @@ double as_number(JsonValue value, std::string_view what);
 std::string as_text(JsonValue value, std::string_view what);
 simdjson::dom::array as_list(JsonValue value, std::string_view what);
 
-double number_field(JsonValue object, std::string_view key);
 std::string text_field(JsonValue object, std::string_view key);
 simdjson::dom::array list_field(JsonValue object, std::string_view key);
 std::optional<double> optional_number(JsonValue object, std::string_view key);

@@ -90,15 +90,17 @@ void apply_scheme(Labels& labels, ClassScheme scheme) {
   }
 }
 
+void require_class(const std::set<std::string>& classes, const std::string& name,
+                   std::string_view option) {
+  if (classes.contains(name)) return;
+  throw Error("{} names \"{}\", but the classes are: {}", option, name, fmt::join(classes, ", "));
+}
+
 void apply_class_options(const std::vector<Labels*>& sets, const ClassOptions& options) {
   std::set<std::string> known;
   for (const Labels* labels : sets) known.insert(labels->classes.begin(), labels->classes.end());
-  for (const auto& [old_name, new_name] : options.renames) {
-    if (!known.contains(old_name)) {
-      throw Error("--class-map names \"{}\", but the classes are: {}", old_name,
-                  fmt::join(known, ", "));
-    }
-  }
+  for (const auto& [old_name, new_name] : options.renames)
+    require_class(known, old_name, "--class-map");
   for (Labels* labels : sets) {
     rename_classes(*labels, options.renames);
     apply_scheme(*labels, options.scheme);

@@ -26,6 +26,10 @@ struct ClassOptions {
 void rename_classes(Labels& labels, const std::map<std::string, std::string>& renames);
 void apply_scheme(Labels& labels, ClassScheme scheme);
 
+/// Refuses the name that `option` gives unless it is one of `classes`.
+void require_class(const std::set<std::string>& classes, const std::string& name,
+                   std::string_view option);
+
 /// Refuses renames of classes that none of `sets` has, then renames and applies the scheme.
 void apply_class_options(const std::vector<Labels*>& sets, const ClassOptions& options);
 

@@ -45,7 +45,7 @@ std::optional<Instance> outlined_instance(std::vector<Polygon> parts, cv::Size i
 /// Nothing, with a warning, for a box without area. One outside the image is an Error.
 std::optional<Instance> boxed_instance(const Box& box, cv::Size image_size, Remarks& remarks);
 
-/// A file name from a label file, with `/` for `\` and without `./`.
+/// A file name from a label file or a table, with `/` for `\` and without `./`.
 std::string portable_name(std::string name);
 
 }  // namespace lyco

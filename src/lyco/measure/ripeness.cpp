@@ -53,8 +53,12 @@ void Grader::grade(const cv::Mat& image, std::vector<Fruit>& fruit) const {
   for (Fruit& one : fruit) {
     const float red = red_fraction(image, one.mask);
     one.red_fraction = red;
-    one.ripe = ripe_by_ == RipeBy::kClass ? classes_[one.class_index].ripe : ripe_by_colour(red);
+    one.ripe = is_ripe(one.class_index, red);
   }
+}
+
+bool Grader::is_ripe(int class_index, float red_fraction) const {
+  return ripe_by_ == RipeBy::kClass ? classes_[class_index].ripe : ripe_by_colour(red_fraction);
 }
 
 }  // namespace lyco

@@ -38,6 +38,7 @@ class Grader {
 
   /// Leaves both unknown in a grey image, where the class says no more than the colour does.
   void grade(const cv::Mat& image, std::vector<Fruit>& fruit) const;
+  bool is_ripe(int class_index, float red_fraction) const;
 
   const std::vector<FruitClass>& classes() const { return classes_; }
   RipeBy ripe_by() const { return ripe_by_; }

@@ -20,7 +20,7 @@ using Integers = std::vector<std::int64_t>;
 using Attributes = std::map<std::string, std::variant<int, double, std::string, Integers>>;
 
 /// As ONNX numbers them.
-enum Type : std::uint8_t { kFloat = 1, kByte = 2, kInteger = 7, kBool = 9 };
+enum Type : std::uint8_t { kFloat = 1, kByte = 2, kInteger = 7 };
 
 /// A tensor of the graph.
 struct Value {

@@ -5,85 +5,14 @@
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/formats/output_folder.h"
-#include "lyco/plots/calibration.h"
+#include "lyco/plots/harvest_page.h"
 #include "lyco/plots/names.h"
-#include "lyco/report/page.h"
 
 namespace lyco {
 namespace {
 
 constexpr const char* kFlowsName = "harvest.csv";
 constexpr const char* kScoresName = "scores.csv";
-
-struct Score {
-  const char* of;
-  const char* estimate;
-  std::size_t count;
-  std::optional<Agreement> agreement;
-
-  /// Bias, error and RMS error in percent, and the rank correlation.
-  std::array<std::optional<double>, 4> figures() const {
-    if (!agreement) return {};
-    return {100 * agreement->bias, 100 * agreement->error, 100 * agreement->rms_error,
-            agreement->rank_correlation};
-  }
-};
-
-std::vector<Score> scores_of(const Calibration& calibration) {
-  std::vector<Estimate> plots;
-  plots.reserve(calibration.of_plot.size());
-  for (const auto& plot : calibration.of_plot) plots.push_back(plot.mean);
-  std::vector<Score> scores;
-  for (const auto& [of, estimates] :
-       {std::pair{"plots", plots}, {"comparisons", calibration.of_flow}}) {
-    scores.push_back({of, "as surveyed", estimates.size(), agreement_of(estimates, false)});
-    scores.push_back({of, "held out", estimates.size(), agreement_of(estimates, true)});
-  }
-  return scores;
-}
-
-Table printed_scores(const std::vector<Score>& scores) {
-  Table table{"Surveys against the harvest",
-              {"", "bias %", "error %", "RMS error %", "rank correlation"}};
-  for (const Score& score : scores) {
-    const auto [bias, error, rms_error, correlation] = score.figures();
-    table.rows.push_back({fmt::format("{} ({}), {}", score.of, score.count, score.estimate),
-                          bias ? format_figure(round_to(*bias, 1), 1) : "NA",
-                          format_figure(error, 1), format_figure(rms_error, 1),
-                          format_figure(correlation, 2)});
-  }
-  return table;
-}
-
-DataTable score_table(const std::vector<Score>& scores) {
-  return {"scores",
-          {"of", "estimate", "n", "bias_percent", "error_percent", "rms_error_percent",
-           "rank_correlation"},
-          scores.size(),
-          [&](std::size_t i) {
-            std::vector<Value> line{scores[i].of, scores[i].estimate, rounded(scores[i].count)};
-            for (const auto& figure : scores[i].figures()) line.push_back(rounded(figure, 3));
-            return line;
-          }};
-}
-
-DataTable flow_table(const std::vector<Flow>& flows, const Calibration& calibration) {
-  return {"harvest",
-          {"plot", "from", "to", "pickings", "harvested_kg", "ripe_before_kg", "ripe_after_kg",
-           "ripened_kg", "went_kg", "surveyed_kg", "held_out_kg"},
-          flows.size(),
-          [&](std::size_t i) {
-            const Flow& flow = flows[i];
-            const Estimate& estimate = calibration.of_flow[i];
-            std::vector<Value> line{flow.plot, flow.from, flow.to, rounded(flow.pickings)};
-            for (const double kg : {flow.harvested_kg, flow.ripe_before_kg, flow.ripe_after_kg,
-                                    flow.ripened_kg, flow.went_kg(), estimate.surveyed_kg}) {
-              line.push_back(rounded(kg, 4));
-            }
-            line.push_back(rounded(estimate.held_out_kg, 4));
-            return line;
-          }};
-}
 
 std::set<std::string> plots_left_out(const Pickings& pickings, const std::vector<Flow>& flows) {
   std::set<std::string> plots;
@@ -136,48 +65,6 @@ std::string advice_on(const Calibration& calibration, const Flow& any_flow) {
       calibration.factor, format_figure(calibration.factor_error));
 }
 
-Chart scatter(const std::string& title, const Calibration& calibration, bool held_out) {
-  Series plots{.line = false, .dots = true};
-  double largest = 0;
-  for (const auto& plot : calibration.of_plot) {
-    const std::optional<double> kg = held_out ? plot.mean.held_out_kg : plot.mean.surveyed_kg;
-    if (kg) plots.points.emplace_back(plot.mean.harvested_kg, std::max(*kg, 0.0));
-    largest = std::max({largest, plot.mean.harvested_kg, plot.mean.surveyed_kg,
-                        plot.mean.held_out_kg.value_or(0)});
-  }
-  return {.title = title,
-          .x_label = "harvested from a plot, mean kg",
-          .y_label = "from the surveys, mean kg",
-          .series = {plots, {.name = "equal", .points = {{0, 0}, {largest, largest}}}}};
-}
-
-std::string render_harvest_page(const Calibration& calibration, const Score& held_out,
-                                const HarvestSummary& summary,
-                                const std::vector<std::string>& doubts) {
-  const auto [bias, error, rms_error, correlation] = held_out.figures();
-  const Page page{.title = "Surveys and harvest",
-                  .subtitle =
-                      "Harvested kilograms against the ripe fruit that went between two surveys. A "
-                      "plot that is held out is calibrated on all the others.",
-                  .headlines = {{format_figure(calibration.factor), "weight factor"},
-                                {format_figure(error, 1), "% error of a held-out plot"},
-                                {format_figure(correlation, 2), "rank correlation"},
-                                {std::to_string(held_out.count), "plots"}},
-                  .warnings = doubts,
-                  .charts = {scatter("As surveyed", calibration, false),
-                             scatter("Calibrated, held out", calibration, true)},
-                  .tables = {summary.scores}};
-  Json plots;
-  for (const auto& [name, flows, mean] : calibration.of_plot) {
-    plots.push_back({{"name", name},
-                     {"comparisons", flows},
-                     {"harvested", mean.harvested_kg},
-                     {"surveyed", mean.surveyed_kg},
-                     {"heldOut", mean.held_out_kg}});
-  }
-  return render_page("harvest.html", page, {{"advice", summary.advice}, {"data", to_text(plots)}});
-}
-
 }  // namespace
 
 HarvestSummary compare_with_harvest(const HarvestOptions& options, Progress& progress) {
@@ -194,7 +81,7 @@ HarvestSummary compare_with_harvest(const HarvestOptions& options, Progress& pro
         format_date(season.lines.back().date));
   }
   const Calibration calibration = calibrate(flows);
-  const std::vector<Score> scores = scores_of(calibration);
+  const std::vector<HarvestScore> scores = scores_of(calibration);
   const std::vector<std::string> doubts = doubts_about(pickings, flows);
   for (const std::string& doubt : doubts) progress.warn(doubt);
 

@@ -119,4 +119,9 @@ Season read_season(const std::vector<fs::path>& inputs, Progress& progress) {
   return season;
 }
 
+std::string Season::Line::text(std::size_t column) const {
+  const auto* text = std::get_if<std::string>(&values[column]);
+  return text != nullptr ? *text : "";
+}
+
 }  // namespace lyco

@@ -18,6 +18,9 @@ struct Season {
     Date date;
     std::optional<Time> time;
     std::vector<Value> values;  ///< One for each column of `header`.
+
+    /// Empty where the value is no text.
+    std::string text(std::size_t column) const;
   };
 
   /// Every column that a survey has, and last `survey`, which names its folder.

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 #include <set>
 
@@ -11,7 +10,7 @@
 #include "lyco/core/text.h"
 #include "lyco/formats/output_folder.h"
 #include "lyco/formats/workbook.h"
-#include "lyco/plots/season.h"
+#include "lyco/plots/curves.h"
 #include "lyco/plots/statistics.h"
 #include "lyco/plots/tables.h"
 #include "lyco/report/page.h"
@@ -22,40 +21,6 @@ namespace {
 constexpr const char* kSeasonName = "season.csv";
 constexpr const char* kCurvesName = "curves.csv";
 constexpr const char* kWorkbookName = "season.xlsx";
-
-struct Measure {
-  const char* column;
-  const char* label;
-  int decimals;  ///< On the page.
-};
-constexpr std::array kMeasures{
-    Measure{"count", "Fruit", 1}, Measure{"ripe", "Ripe fruit", 1}, Measure{"weight_kg", "kg", 2},
-    Measure{"ripe_weight_kg", "Ripe kg", 2}, Measure{"median_diameter_mm", "Diameter, mm", 1}};
-
-/// For each date and plot, the line that speaks for it.
-using Days = std::map<Date, std::map<std::string, const Season::Line*>>;
-
-struct Group {
-  std::set<std::string> plots;
-  /// For each measure, the values of the plots that have one.
-  std::map<Date, std::array<std::vector<double>, kMeasures.size()>> days;
-};
-using Groups = std::map<std::string, Group, decltype(&natural_less)>;
-
-/// Of a plot that was repeated on one date, the count with the best coverage stands.
-Days best_lines(const Season& season) {
-  const SeasonColumn count(season, "count");
-  const SeasonColumn coverage(season, "coverage");
-  const auto merit = [&](const Season::Line& line) {
-    return std::pair(count(line).has_value(), coverage(line));
-  };
-  Days days;
-  for (const Season::Line& line : season.lines) {
-    const Season::Line*& best = days[line.date][line.plot];
-    if (best == nullptr || merit(line) >= merit(*best)) best = &line;
-  }
-  return days;
-}
 
 std::size_t grouping_column(const Season& season, const std::string& by) {
   std::vector<std::string> choices = season.header;
@@ -69,37 +34,13 @@ std::size_t grouping_column(const Season& season, const std::string& by) {
   throw UsageError("--by {}: the plots can be grouped by {}", by, fmt::join(choices, ", "));
 }
 
-std::string text_of(const Value& value) {
-  const auto* text = std::get_if<std::string>(&value);
-  return text != nullptr ? *text : "";
-}
-
-Groups group_plots(const Season& season, const Days& days, std::size_t by) {
-  std::vector<SeasonColumn> measures;
-  measures.reserve(kMeasures.size());
-  for (const Measure& measure : kMeasures) measures.emplace_back(season, measure.column);
-  Groups groups(natural_less);
-  for (const auto& [date, plots] : days) {
-    for (const auto& [plot, line] : plots) {
-      const std::string name = text_of(line->values[by]);
-      Group& group = groups[name.empty() ? "NA" : name];
-      group.plots.insert(plot);
-      for (std::size_t i = 0; i < measures.size(); ++i) {
-        std::vector<double>& values = group.days[date].at(i);
-        if (const auto value = measures[i](*line)) values.push_back(*value);
-      }
-    }
-  }
-  return groups;
-}
-
 DataTable long_table(const Season& season) {
   std::map<std::size_t, std::vector<Value>> carried;
   for (std::size_t column = 0; column < season.header.size(); ++column) {
     if (is_own_column(season.header[column])) continue;
     std::vector<std::string> cells;
     cells.reserve(season.lines.size());
-    for (const Season::Line& line : season.lines) cells.push_back(text_of(line.values[column]));
+    for (const Season::Line& line : season.lines) cells.push_back(line.text(column));
     carried[column] = typed_column(cells);
   }
   return {"season", season.header, season.lines.size(), [&season, carried](std::size_t i) {
@@ -109,45 +50,7 @@ DataTable long_table(const Season& season) {
           }};
 }
 
-DataTable curve_table(const Groups& groups, const std::string& by) {
-  std::vector<std::vector<Value>> lines;
-  for (const auto& [name, group] : groups) {
-    for (const auto& [date, measures] : group.days) {
-      lines.push_back({name, date, rounded(measures.front().size())});
-      for (const auto& values : measures) lines.back().push_back(rounded(mean_of(values), 4));
-    }
-  }
-  DataTable table{
-      "curves", {by, "date", "plots"}, lines.size(), [lines](std::size_t i) { return lines[i]; }};
-  for (const Measure& measure : kMeasures) table.header.emplace_back(measure.column);
-  return table;
-}
-
-/// What pages/season.js draws.
-Json curve_data(const Groups& groups, const std::string& by) {
-  Json data{{"by", by}, {"measures", Json::array()}};
-  std::set<std::size_t> measured;
-  for (const auto& [name, group] : groups) {
-    Json points(kMeasures.size(), Json::array());
-    for (const auto& [date, measures] : group.days) {
-      for (std::size_t i = 0; i < measures.size(); ++i) {
-        const std::optional<double> mean = mean_of(measures.at(i));
-        if (!mean) continue;
-        points[i].push_back({date.days, round_to(*mean, 4), measures.at(i).size()});
-        measured.insert(i);
-      }
-    }
-    data["groups"].push_back({{"name", name}, {"plots", group.plots.size()}, {"points", points}});
-  }
-  if (measured.empty()) throw Error("no plot has a count in any of the surveys; see their reports");
-  for (const std::size_t i : measured) {
-    data["measures"].push_back(
-        {{"index", i}, {"label", kMeasures.at(i).label}, {"decimals", kMeasures.at(i).decimals}});
-  }
-  return data;
-}
-
-SeasonSummary summary_of(const Season& season, const Days& days) {
+SeasonSummary summary_of(const Season& season, const SeasonDays& days) {
   const SeasonColumn count(season, "count");
   const SeasonColumn weight(season, "weight_kg");
   SeasonSummary summary{{"Mean per plot", {"date", "plots", "counted", "fruit", "kg"}}};
@@ -190,8 +93,8 @@ SeasonSummary summarize(const SummarizeOptions& options, Progress& progress) {
   const Season season = read_season(options.surveys, progress);
   const std::size_t column = grouping_column(season, options.by);
   const std::string& by = season.header[column];
-  const Days days = best_lines(season);
-  const Groups groups = group_plots(season, days, column);
+  const SeasonDays days = best_lines(season);
+  const PlotGroups groups = group_plots(season, days, column);
   SeasonSummary summary = summary_of(season, days);
 
   const Page page{

@@ -172,4 +172,19 @@ PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const PlotO
   return sums;
 }
 
+PlotFigures total_of(const PlotSums& sums) {
+  PlotFigures total;
+  const auto add = [](auto& sum, const auto& value) {
+    if (value) sum = sum.value_or(0) + *value;
+  };
+  for (const PlotSum& sum : sums.plots) {
+    add(total.count, sum.whole.count);
+    add(total.ripe, sum.whole.ripe);
+    add(total.unripe, sum.whole.unripe);
+    add(total.weight_kg, sum.whole.weight_kg);
+    add(total.ripe_weight_kg, sum.whole.ripe_weight_kg);
+  }
+  return total;
+}
+
 }  // namespace lyco

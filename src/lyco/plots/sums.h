@@ -52,4 +52,7 @@ double sphere_weight_g(double diameter_mm);
 
 PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const PlotOptions& options);
 
+/// The figures of all plots that have them, added up.
+PlotFigures total_of(const PlotSums& sums);
+
 }  // namespace lyco

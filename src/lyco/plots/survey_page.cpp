@@ -126,21 +126,6 @@ std::string title_of(const PlotSums& sums) {
 
 }  // namespace
 
-PlotFigures total_of(const PlotSums& sums) {
-  PlotFigures total;
-  const auto add = [](auto& sum, const auto& value) {
-    if (value) sum = sum.value_or(0) + *value;
-  };
-  for (const PlotSum& sum : sums.plots) {
-    add(total.count, sum.whole.count);
-    add(total.ripe, sum.whole.ripe);
-    add(total.unripe, sum.whole.unripe);
-    add(total.weight_kg, sum.whole.weight_kg);
-    add(total.ripe_weight_kg, sum.whole.ripe_weight_kg);
-  }
-  return total;
-}
-
 std::string render_survey_page(const CountedRows& counted, const PlotSums& sums,
                                const Pictures& pictures, const PlotOptions& options,
                                const RunNotes& notes, const fs::path& folder) {

@@ -6,9 +6,6 @@
 
 namespace lyco {
 
-/// The figures of all plots that have them, added up.
-PlotFigures total_of(const PlotSums& sums);
-
 /// `folder` is where the page will lie, from which it links to the frames.
 std::string render_survey_page(const CountedRows& counted, const PlotSums& sums,
                                const Pictures& pictures, const PlotOptions& options,

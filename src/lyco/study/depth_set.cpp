@@ -36,12 +36,8 @@ DepthSet::DepthSet(Labels& labels, const fs::path& folder, Rig rig, const std::s
 }
 
 cv::Mat DepthSet::read(std::size_t index, const LabelledImage& image) const {
-  return within(paths_[index], [&] {
-    cv::Mat depth = read_depth(paths_[index]);
-    if (depth.size() != image.size) {
-      throw Error("is {}x{}, but its colour image is {}x{}; use depth that is aligned to colour",
-                  depth.cols, depth.rows, image.size.width, image.size.height);
-    }
+  return within("image " + image.name, [&] {
+    cv::Mat depth = read_aligned_depth(paths_[index], image.size);
     require_usable_cut_off(depth, camera(image));
     return depth;
   });

@@ -3,9 +3,9 @@
 namespace lyco {
 namespace {
 
-bool belongs_to(FruitGroup target, const Instance& instance) {
-  return target == FruitGroup::kFruit ||
-         instance.class_index == (target == FruitGroup::kRipe ? kRipeClass : kUnripeClass);
+bool belongs_to(FruitGroup group, const Instance& instance) {
+  return group == FruitGroup::kFruit ||
+         instance.class_index == (group == FruitGroup::kRipe ? kRipeClass : kUnripeClass);
 }
 
 bool touch(const Instance& a, const Instance& b) {
@@ -13,32 +13,32 @@ bool touch(const Instance& a, const Instance& b) {
   return intersection_area(*a.mask, *b.mask) > 0;
 }
 
-int count_untouched(FruitGroup target, const LabelledImage& truth, const LabelledImage& found) {
+int count_untouched(FruitGroup group, const LabelledImage& truth, const LabelledImage& found) {
   return static_cast<int>(std::ranges::count_if(truth.instances, [&](const Instance& label) {
-    return !label.crowd && belongs_to(target, label) &&
+    return !label.crowd && belongs_to(group, label) &&
            std::ranges::none_of(found.instances, [&](const Instance& detection) {
-             return belongs_to(target, detection) && touch(label, detection);
+             return belongs_to(group, detection) && touch(label, detection);
            });
   }));
 }
 
 }  // namespace
 
-const char* target_name(FruitGroup target) {
+const char* group_name(FruitGroup group) {
   constexpr std::array kNames{"fruit", "ripe", "unripe"};
-  return kNames.at(static_cast<std::size_t>(target));
+  return kNames.at(static_cast<std::size_t>(group));
 }
 
 void PaperScores::add(const LabelledImage& truth, const LabelledImage& found) {
   Matcher matcher(truth, found, Geometry::kMask);
-  for (const FruitGroup target : kTargets) {
-    const int untouched = count_untouched(target, truth, found);
+  for (const FruitGroup group : kFruitGroups) {
+    const int untouched = count_untouched(group, truth, found);
     for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
-      PaperTally& tally = tallies_.at(static_cast<std::size_t>(target)).at(i);
+      PaperTally& tally = tallies_.at(static_cast<std::size_t>(group)).at(i);
       tally += Tally::of(matcher.match(
           {.min_iou = kPaperIous.at(i),
-           .by_class = target != FruitGroup::kFruit,
-           .in_scope = [=](const Instance& instance) { return belongs_to(target, instance); }}));
+           .by_class = group != FruitGroup::kFruit,
+           .in_scope = [=](const Instance& instance) { return belongs_to(group, instance); }}));
       tally.untouched += untouched;
     }
   }

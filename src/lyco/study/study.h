@@ -14,8 +14,9 @@ namespace lyco {
 
 /// What is scored: every fruit as one class, or the fruit of one ripeness.
 enum class FruitGroup : std::uint8_t { kFruit, kRipe, kUnripe };
-inline constexpr std::array kTargets{FruitGroup::kFruit, FruitGroup::kRipe, FruitGroup::kUnripe};
-const char* target_name(FruitGroup target);
+inline constexpr std::array kFruitGroups{FruitGroup::kFruit, FruitGroup::kRipe,
+                                         FruitGroup::kUnripe};
+const char* group_name(FruitGroup group);
 
 /// In a study's truth and detections, a fruit's class index says whether it is ripe.
 inline constexpr int kUnripeClass = 0;
@@ -28,18 +29,18 @@ struct PaperTally : Tally {
   std::optional<double> literal_recall() const { return ratio(tp, tp + untouched); }
 };
 
-/// By target, and then for each of kPaperIous.
+/// By group, and then for each of kPaperIous.
 class PaperScores {
  public:
   /// `found` is sorted by falling score.
   void add(const LabelledImage& truth, const LabelledImage& found);
 
-  const PaperTally& at(FruitGroup target, std::size_t iou) const {
-    return tallies_.at(static_cast<std::size_t>(target)).at(iou);
+  const PaperTally& at(FruitGroup group, std::size_t iou) const {
+    return tallies_.at(static_cast<std::size_t>(group)).at(iou);
   }
 
  private:
-  std::array<std::array<PaperTally, kPaperIous.size()>, kTargets.size()> tallies_;
+  std::array<std::array<PaperTally, kPaperIous.size()>, kFruitGroups.size()> tallies_;
 };
 
 /// One model, with or without the depth filter.

@@ -19,19 +19,19 @@ std::string labels_csv(const Study& study) {
   return text;
 }
 
-std::string scores_csv(const Study& study, const std::vector<FruitGroup>& targets) {
+std::string scores_csv(const Study& study, const std::vector<FruitGroup>& groups) {
   std::string text =
       csv_row("model", "depth_filter", "camera", "class", "iou", "tp", "fp", "fn", "precision",
               "recall", "f1", "literal_fn", "literal_recall", "ms_per_frame");
   const auto add = [&](const Method& method, const std::string& camera, const PaperScores& scores) {
-    for (const FruitGroup target : targets) {
+    for (const FruitGroup group : groups) {
       for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
-        const PaperTally& tally = scores.at(target, i);
-        text += csv_row(method.model, method.depth_filter, camera, target_name(target),
-                        kPaperIous.at(i), tally.tp, tally.fp, tally.fn,
-                        format_figure(tally.precision(), 4), format_figure(tally.recall(), 4),
-                        format_figure(tally.f1(), 4), tally.untouched,
-                        format_figure(tally.literal_recall(), 4), round_to(method.ms_per_frame, 1));
+        const PaperTally& tally = scores.at(group, i);
+        text +=
+            csv_row(method.model, method.depth_filter, camera, group_name(group), kPaperIous.at(i),
+                    tally.tp, tally.fp, tally.fn, format_figure(tally.precision(), 4),
+                    format_figure(tally.recall(), 4), format_figure(tally.f1(), 4), tally.untouched,
+                    format_figure(tally.literal_recall(), 4), round_to(method.ms_per_frame, 1));
       }
     }
   };

@@ -20,14 +20,14 @@ Table labels_table(const Study& study) {
   return table;
 }
 
-Table scores_table(const Study& study, FruitGroup target, const std::string& title) {
+Table scores_table(const Study& study, FruitGroup group, const std::string& title) {
   Table table{title, {"method", "camera", "ms a frame"}};
   for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
     table.header.insert(table.header.end(), {"precision", "recall", "literal", "F1"});
   }
   const auto add = [&](std::vector<std::string> row, const PaperScores& scores) {
     for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
-      const PaperTally& tally = scores.at(target, i);
+      const PaperTally& tally = scores.at(group, i);
       for (const auto& figure :
            {tally.precision(), tally.recall(), tally.literal_recall(), tally.f1()}) {
         row.push_back(format_figure(figure));
@@ -43,7 +43,7 @@ Table scores_table(const Study& study, FruitGroup target, const std::string& tit
 }
 
 /// All of it, and beside that the corner where the networks lie.
-std::vector<Chart> scatter_plots(const Study& study, FruitGroup target, const std::string& title) {
+std::vector<Chart> scatter_plots(const Study& study, FruitGroup group, const std::string& title) {
   constexpr std::array kMarks{Mark::kPlus, Mark::kRing, Mark::kCross};
   Chart whole{.title = title, .x_label = "recall", .y_label = "precision", .x_max = 1, .y_max = 1};
   Chart zoomed = whole;
@@ -52,8 +52,8 @@ std::vector<Chart> scatter_plots(const Study& study, FruitGroup target, const st
   for (const Method& method : study.methods) {
     Series series{.name = method.name()};
     for (std::size_t i = 0; i < kPaperIous.size(); ++i) {
-      const auto recall = method.all.at(target, i).recall();
-      const auto precision = method.all.at(target, i).precision();
+      const auto recall = method.all.at(group, i).recall();
+      const auto precision = method.all.at(group, i).precision();
       if (!recall || !precision) continue;
       series.points.emplace_back(*recall, *precision);
       series.marks.push_back(kMarks.at(i));
@@ -82,11 +82,11 @@ Page::Gallery overlays(const Study& study, std::size_t variant, const std::strin
   return gallery;
 }
 
-Json part(const Study& study, FruitGroup target, const std::string& what, int table, int figure,
+Json part(const Study& study, FruitGroup group, const std::string& what, int table, int figure,
           const Page::Gallery& gallery = {}) {
   return page_json({.charts = scatter_plots(
-                        study, target, fmt::format("{} (the paper's Figure {})", what, figure)),
-                    .tables = {scores_table(study, target,
+                        study, group, fmt::format("{} (the paper's Figure {})", what, figure)),
+                    .tables = {scores_table(study, group,
                                             fmt::format("{} (the paper's Table {})", what, table))},
                     .gallery = gallery});
 }

@@ -1,16 +1,12 @@
 #include <algorithm>
 
 #include "lyco/core/error.h"
+#include "lyco/labels/shapes.h"
 #include "lyco/survey/placement_columns.h"
 #include "lyco/survey/source.h"
 
 namespace lyco {
 namespace {
-
-std::string with_slashes(std::string path) {
-  std::ranges::replace(path, '\\', '/');
-  return fs::path(path).lexically_normal().string();
-}
 
 /// One camera without depth needs no rig: nothing that it says changes a count.
 std::shared_ptr<const Rig> rig_of_one(const Sheet& sheet, const fs::path& folder) {
@@ -42,13 +38,13 @@ Source read_frames_table(const fs::path& path, std::shared_ptr<const Rig> rig) {
     if (cameras[i] == nullptr && source.rig->cameras.size() > 1) {
       throw Error("{}: names no camera; the rig has {}", sheet.place(i), source.rig->names());
     }
-    const std::string name = with_slashes(colours[i]);
+    const std::string name = portable_name(colours[i]);
     if (is_footage_name(name)) {
       throw Error("{}: must name an image; give a video or a recording as the run itself",
                   sheet.place(i, kColour));
     }
     source.files.push_back({{(folder / name).string(), name},
-                            {depths[i].empty() ? "" : (folder / with_slashes(depths[i])).string()},
+                            {depths[i].empty() ? "" : (folder / portable_name(depths[i])).string()},
                             cameras[i] == nullptr ? source.rig->cameras.data() : cameras[i]});
     stamps.push_back({placements[i], times[i]});
   }

@@ -31,8 +31,7 @@ void fuse_ripeness(const std::vector<const View*>& views, const Grader& grader,
   const auto red_fraction = static_cast<float>(red / coloured);
   fruit.red_fraction = red_fraction;
   fruit.stage = usda_stage(red_fraction);
-  fruit.ripe = grader.ripe_by() == RipeBy::kClass ? grader.classes()[fruit.class_index].ripe
-                                                  : ripe_by_colour(red_fraction);
+  fruit.ripe = grader.is_ripe(fruit.class_index, red_fraction);
 }
 
 }  // namespace

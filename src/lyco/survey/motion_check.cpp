@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "lyco/core/error.h"
+#include "lyco/detect/depth_check.h"
 #include "lyco/survey/constellation.h"
 #include "lyco/survey/weighted.h"
 
@@ -13,9 +14,6 @@ constexpr double kLegMm = 300;
 constexpr std::size_t kLegsJudged = 10;
 /// No wheel slips by more than this factor for metres on end.
 constexpr double kMostSlip = 1.4;
-/// Fruit that seem nearer or farther without depth say that the positions have another unit.
-constexpr double kNearestMm = 120;
-constexpr double kFarthestMm = 3000;
 
 /// The distance of the frame's near fruit, by their depth.
 std::optional<double> measured_distance(const std::vector<View>& constellation) {
@@ -77,7 +75,7 @@ void MotionCheck::close_leg(Trail& trail) {
   Weighted distances;
   for (const Leg& leg : trail.legs) {
     const double distance = kUsualDistanceMm / leg.ratio();
-    if (distance > kNearestMm && distance < kFarthestMm) distances.add(distance);
+    if (distance > kNearestFruitMm && distance < kFarthestFruitMm) distances.add(distance);
   }
   if (const auto distance = distances.median()) distances_mm_[trail.camera] = *distance;
 }
@@ -122,18 +120,16 @@ std::string MotionCheck::contradiction(const Trail& trail, double ratio) const {
     if (ratio < kMostSlip && ratio > 1 / kMostSlip) return "";
     return fmt::format(
         "the fruit move {:.3g} mm for each 1 of position_mm. Give the positions in millimetres, "
-        "and "
-        "check the camera's depth_unit_mm and fx",
+        "and check the camera's depth_unit_mm and fx",
         ratio);
   }
   const double distance = kUsualDistanceMm / ratio;
   const auto [nearest, farthest] = stated_mm_ ? std::pair(*stated_mm_ / 2.5, *stated_mm_ * 2.5)
-                                              : std::pair(kNearestMm, kFarthestMm);
+                                              : std::pair(kNearestFruitMm, kFarthestFruitMm);
   if (distance > nearest && distance < farthest) return "";
   return fmt::format(
       "the fruit move as if they were {:.0f} mm from the camera. Give the positions in "
-      "millimetres, "
-      "or the true distance with --distance",
+      "millimetres, or the true distance with --distance",
       distance);
 }
 

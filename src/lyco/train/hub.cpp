@@ -9,6 +9,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/text.h"
+#include "lyco/formats/installation.h"
 #include "lyco/formats/safetensors.h"
 
 namespace lyco {
@@ -17,15 +18,11 @@ namespace {
 constexpr const char* kWeightsName = "model.safetensors";
 constexpr const char* kBranch = "main";
 
-std::string variable(const char* name, const std::string& fallback = "") {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
 fs::path cache_folder(const std::string& name) {
-  const std::string caches = variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache");
-  const std::string home = variable("HF_HOME", caches + "/huggingface");
-  return fs::path(variable("HF_HUB_CACHE", home + "/hub")) /
+  const std::string caches =
+      environment_variable("XDG_CACHE_HOME", environment_variable("HOME", ".") + "/.cache");
+  const std::string home = environment_variable("HF_HOME", caches + "/huggingface");
+  return fs::path(environment_variable("HF_HUB_CACHE", home + "/hub")) /
          ("models--" + std::regex_replace(name, std::regex("/"), "--"));
 }
 
@@ -62,7 +59,7 @@ Download download(const std::string& address, Progress& progress) {
   Download result{&progress};
   std::array<char, CURL_ERROR_SIZE> cause{};
   const long patience_s =
-      std::lround(parse_number(variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(30));
+      std::lround(parse_number(environment_variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(30));
   set(CURLOPT_URL, address.c_str());
   set(CURLOPT_FOLLOWLOCATION, 1L);
   set(CURLOPT_FAILONERROR, 1L);
@@ -75,9 +72,9 @@ Download download(const std::string& address, Progress& progress) {
   set(CURLOPT_XFERINFOFUNCTION, Download::tell);
   set(CURLOPT_XFERINFODATA, &result);
   set(CURLOPT_NOPROGRESS, 0L);
-  if (const std::string file = variable("SSL_CERT_FILE"); !file.empty())
+  if (const std::string file = environment_variable("SSL_CERT_FILE"); !file.empty())
     set(CURLOPT_CAINFO, file.c_str());
-  if (const std::string token = variable("HF_TOKEN"); !token.empty()) {
+  if (const std::string token = environment_variable("HF_TOKEN"); !token.empty()) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);  // curl keeps it from the hosts that it is sent on to.
     set(CURLOPT_XOAUTH2_BEARER, token.c_str());
   }
@@ -109,12 +106,13 @@ fs::path fetch_from_hub(const std::string& name, Progress& progress) {
     if (fs::path file = file_of(trim(read_text(branch))); fs::exists(file)) return file;
   }
 
-  const std::string endpoint =
-      std::regex_replace(variable("HF_ENDPOINT", "https://huggingface.co"), std::regex("/$"), "");
+  const std::string endpoint = std::regex_replace(
+      environment_variable("HF_ENDPOINT", "https://huggingface.co"), std::regex("/$"), "");
   const std::string address =
       fmt::format("{}/{}/resolve/{}/{}", endpoint, name, kBranch, kWeightsName);
   try {
-    if (std::regex_match(lower_case(variable("HF_HUB_OFFLINE")), std::regex("1|on|yes|true"))) {
+    if (std::regex_match(lower_case(environment_variable("HF_HUB_OFFLINE")),
+                         std::regex("1|on|yes|true"))) {
       throw Error("HF_HUB_OFFLINE is set");
     }
     progress.note(fmt::format("Downloading {} into {}.", name, folder.string()));

@@ -32,14 +32,6 @@ void set_aside_validation(Setup& setup, std::uint64_t seed, Progress& progress) 
   setup.val = std::move(split.val);
 }
 
-void require_among(const std::vector<std::string>& names, const std::vector<std::string>& wanted,
-                   std::string_view option) {
-  for (const std::string& name : wanted) {
-    if (std::ranges::count(names, name) > 0) continue;
-    throw Error("{} names \"{}\", but the classes are: {}", option, name, fmt::join(names, ", "));
-  }
-}
-
 /// Returns the classes to learn.
 std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Progress& progress) {
   for (const fs::path& source : options.train) {
@@ -57,7 +49,8 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
   if (setup.val) sets.push_back(&*setup.val);
   apply_class_options(sets, options.classes);
   std::vector<std::string> names = share_classes(sets);
-  require_among(names, options.ungraded_classes, "--ungraded-classes");
+  for (const std::string& name : options.ungraded_classes)
+    require_class({names.begin(), names.end()}, name, "--ungraded-classes");
   // They go last, past the model's classes.
   const auto ungraded = std::ranges::stable_partition(names, [&](const std::string& name) {
     return std::ranges::count(options.ungraded_classes, name) == 0;
@@ -114,7 +107,8 @@ void warn_of_unlearnt_classes(const Setup& setup, Progress& progress) {
 std::vector<FruitClass> mark_ripe(const std::vector<std::string>& names,
                                   const std::vector<std::string>& ripe,
                                   const std::vector<FruitClass>& known) {
-  require_among(names, ripe, "--ripe-classes");
+  for (const std::string& name : ripe)
+    require_class({names.begin(), names.end()}, name, "--ripe-classes");
   std::vector<FruitClass> classes;
   for (const std::string& name : names) {
     const bool by_default =
