@@ -54,7 +54,9 @@ const Phase& phase_at(const Phases& phases, double progress) {
 }
 
 /// A trained model goes on as its training ended: on large crops, with its batch norm settled.
-Recipe dense_recipe(const Model& model, double pace, bool fine_tuning) {
+Recipe dense_recipe(const Model& model, bool fine_tuning) {
+  // Larger steps adapt no sooner, and leave a noise in the weights that minutes do not settle.
+  const double pace = fine_tuning ? 0.125 : 1;
   const auto update = [pace](const Node& node, std::string_view ending) -> Update {
     using namespace weight_name;
     if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
@@ -81,7 +83,8 @@ bool rcnn_learns(const Node& node, std::string_view ending) {
   return !node.frozen && (ending == weight_name::kKernel || ending == weight_name::kBias);
 }
 
-Recipe rcnn_recipe(const Model& model, double pace) {
+Recipe rcnn_recipe(const Model& model, bool fine_tuning) {
+  const double pace = fine_tuning ? 0.5 : 1;
   const int side = std::clamp(model.size / 64 * 32, 128, 512);
   const auto update = [pace](const Node& node, std::string_view ending) -> Update {
     if (!rcnn_learns(node, ending)) return {};
@@ -103,8 +106,7 @@ Recipe rcnn_recipe(const Model& model, double pace) {
 }  // namespace
 
 Recipe quick_recipe(const Model& model, bool fine_tuning) {
-  const double pace = fine_tuning ? 0.5 : 1;
-  return model.is_mask_rcnn() ? rcnn_recipe(model, pace) : dense_recipe(model, pace, fine_tuning);
+  return (model.is_mask_rcnn() ? rcnn_recipe : dense_recipe)(model, fine_tuning);
 }
 
 Recipe paper_recipe(const Model& model, std::uint64_t seed) {
