@@ -29,6 +29,16 @@ def pasted(mask, box, shape):
     return image
 
 
+def with_close_ups(paths, detector):
+    """Each photo, and its best fruit so large that it calls for a wider look."""
+    for photo in map(Image.open, paths):
+        yield photo
+        fruit = detector.detect(np.asarray(photo))
+        if len(fruit["score"]) > 0:
+            x, y, side = (int(fruit[key][0]) for key in ("x", "y", "width"))
+            yield photo.crop((x - side // 2, y, x + 3 * side // 2, y + 9 * side // 8))
+
+
 def test_it_gives_the_fruit_of_the_f32_path(exported, run):
     name, session = exported
     facts = {
@@ -36,8 +46,8 @@ def test_it_gives_the_fruit_of_the_f32_path(exported, run):
     }
     detector = lyco.Detector(name, precision="f32")
     overlaps, unmatched = [], 0
-    for path in sorted(run.glob("color/**/*.jpg"))[::3]:
-        image = np.asarray(Image.open(path).resize((facts["size"], facts["size"] * 9 // 16)))
+    for photo in with_close_ups(sorted(run.glob("color/**/*.jpg"))[::3], detector):
+        image = np.asarray(photo.resize((facts["size"], facts["size"] * 9 // 16)))
         boxes, scores, classes, masks = session.run(None, {"image": image})
         ours = detector.detect(image)
         matched = 0

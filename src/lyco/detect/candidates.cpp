@@ -88,7 +88,7 @@ std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted) {
   return merged;
 }
 
-double score_in_picture(const Candidate& candidate, cv::Size picture) {
+double score_in_picture(const Candidate& candidate, cv::Size2d picture) {
   const Box& box = candidate.box;
   const double clearance =
       std::min({box.x, box.y, picture.width - box.right(), picture.height - box.bottom()});

@@ -14,6 +14,10 @@ inline constexpr double kSameFruitIou = 0.5;
 inline constexpr double kAgreeingIou = 0.7;
 inline constexpr double kEdgePixels = 3;
 inline constexpr double kEdgePower = 1.6;
+/// An unfamiliarly large box with this score calls for a wider look, at half the scale.
+inline constexpr double kWiderLookScore = 0.1;
+/// In the wider look's pixels. It adds no smaller fruit.
+inline constexpr double kLeastWideFruit = 56;
 
 /// A fruit that a head proposes, in the network's pixels.
 struct Candidate {
@@ -33,6 +37,6 @@ std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted);
 
 /// The candidate's score, lowered if its box reaches the edge of the picture. Training crops are
 /// taken near fruit, so a smooth patch at their edge is a fruit more often than in a whole photo.
-double score_in_picture(const Candidate& candidate, cv::Size picture);
+double score_in_picture(const Candidate& candidate, cv::Size2d picture);
 
 }  // namespace lyco

@@ -5,6 +5,7 @@
 #include "lyco/detect/windows.h"
 #include "lyco/engine/cores.h"
 #include "lyco/formats/image.h"
+#include "lyco/net/dense.h"
 
 namespace lyco {
 namespace {
@@ -35,19 +36,43 @@ Engine make_mask_engine(const Model& model, Precision precision) {
 
 DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
     : mask_window_(model.mask_window),
+      largest_familiar_(largest_familiar_fruit(model)),
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
       input_multiple_(coarsest_stride(model.image_graph)),
       image_engine_(model.image_graph, model.weights, model.ranges, backend, Outputs::kMayBeBytes),
       mask_engines_(backend.cores, make_mask_engine(model, backend.precision)) {}
 
-std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled,
-                                           double min_score) {
-  const std::vector<cv::Mat>& maps = image_engine_.run(make_input(image, scaled, input_multiple_));
+std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled, double min_score,
+                                           Sizes sizes) {
+  const cv::Mat input = make_input(image, scaled, input_multiple_);
+  const Look first = look_at(input, scaled, image.size());
+  std::vector<Fruit> fruit = fruit_in(first, min_score);
+  const auto is_large = [&](const Candidate& one) {
+    return one.score >= kWiderLookScore && one.box.long_side() > largest_familiar_;
+  };
+  if (sizes == Sizes::kSmall || std::ranges::none_of(first.candidates, is_large)) return fruit;
+
+  Look wider = look_at(make_input(input, input.size() / 2, input_multiple_), first.scaled / 2.0,
+                       image.size());
+  std::erase_if(wider.candidates,
+                [](const Candidate& one) { return one.box.long_side() < kLeastWideFruit; });
+  std::ranges::move(fruit_in(std::move(wider), min_score), std::back_inserter(fruit));
+  return fruit;
+}
+
+DenseSegmenter::Look DenseSegmenter::look_at(const cv::Mat& input, cv::Size2d scaled,
+                                             cv::Size full) {
+  const std::vector<cv::Mat>& maps = image_engine_.run(input);
   std::vector<Candidate> candidates = merge_overlaps(
       decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore));
   for (Candidate& candidate : candidates)
     candidate.score = static_cast<float>(score_in_picture(candidate, scaled));
+  return {std::move(candidates), maps[kFeatureOutput], scaled, full};
+}
+
+std::vector<Fruit> DenseSegmenter::fruit_in(Look look, double min_score) {
+  std::vector<Candidate>& candidates = look.candidates;
   std::erase_if(candidates, [&](const Candidate& one) { return one.score < min_score; });
 
   // Whole batches, then the rest one by one.
@@ -55,9 +80,8 @@ std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled
   std::vector<Fruit> fruit(candidates.size());
   const auto outline_some = [&](int core, std::size_t job) {
     const std::size_t first = job + (kBatch - 1) * std::min(job, batches);
-    outline(std::span(candidates).subspan(first, job < batches ? kBatch : 1),
-            {maps[kFeatureOutput], scaled, image.size()}, mask_engines_[core],
-            std::span(fruit).subspan(first));
+    outline(std::span(candidates).subspan(first, job < batches ? kBatch : 1), look,
+            mask_engines_[core], std::span(fruit).subspan(first));
   };
   share_among(static_cast<int>(mask_engines_.size()), batches + candidates.size() % kBatch,
               outline_some);
@@ -80,8 +104,8 @@ void DenseSegmenter::outline(std::span<const Candidate> candidates, const Look& 
   for (int i = 0; i < count; ++i) {
     const auto& [box, score, class_index] = candidates[i];
     const cv::Mat logits = all_logits.rowRange(rows_of(i));
-    const Box in_image = mask_window_.around(box).scaled(
-        1.0 * look.full.width / look.scaled.width, 1.0 * look.full.height / look.scaled.height);
+    const Box in_image = mask_window_.around(box).scaled(look.full.width / look.scaled.width,
+                                                         look.full.height / look.scaled.height);
     fruit[i] = {paste_window(logits, in_image, look.full),
                 round_score(score * expected_iou(logits)), class_index};
   }

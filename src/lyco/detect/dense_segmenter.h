@@ -16,21 +16,26 @@ class DenseSegmenter : public Segmenter {
   std::unique_ptr<Segmenter> clone() const override {
     return std::make_unique<DenseSegmenter>(*this);
   }
-  std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score) override;
+  std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score,
+                             Sizes sizes) override;
 
  private:
-  /// What the image graph made of one image.
+  /// What the image graph made of one image. It lasts until the next look.
   struct Look {
+    std::vector<Candidate> candidates;
     cv::Mat features;
-    cv::Size scaled;
+    cv::Size2d scaled;
     cv::Size full;
   };
 
+  Look look_at(const cv::Mat& input, cv::Size2d scaled, cv::Size full);
+  std::vector<Fruit> fruit_in(Look look, double min_score);
   /// Gives each of `fruit` the mask and the final score of its candidate.
   void outline(std::span<const Candidate> candidates, const Look& look, Engine& engine,
                std::span<Fruit> fruit) const;
 
   MaskWindow mask_window_;
+  double largest_familiar_;
   int box_stride_;
   int feature_stride_;
   int input_multiple_;

@@ -88,7 +88,8 @@ std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
 std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Segmenter& segmenter) const {
   const double least = std::min(settings_.min_score, sure_score_);
   const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
-  std::vector<Fruit> fruit = drop_repeats(segmenter.segment(image, scaled, least), is_mask_rcnn_);
+  std::vector<Fruit> fruit =
+      drop_repeats(segmenter.segment(image, scaled, least, Sizes::kAll), is_mask_rcnn_);
 
   const auto needs_closer_look = [&](double scale) {
     if (settings_.tiles == Tiles::kAlways) return scale < 1;

@@ -139,6 +139,20 @@ TEST_F(DetectorTest, ALargePhotoKeepsItsSmallFruitAndCountsEachOnce) {
   EXPECT_EQ(Detector(model, {}).detect(large).size(), 280);
 }
 
+TEST_F(DetectorTest, AFruitThatFillsHalfThePictureIsFoundOnce) {
+  const Scene one = draw_scene({640, 360}, 1, random);
+  const Box& box = one.labels.instances.at(0).box;
+  cv::Mat close;
+  cv::getRectSubPix(one.image, cv::Size(cv::Size2d(2 * box.width, 2 * box.height)), box.centre(),
+                    close);
+  cv::resize(close, close, {800, 800}, 0, 0, cv::INTER_CUBIC);
+  for (const char* name : {"fast", "accurate"}) {
+    const std::vector<Fruit> fruit = Detector(load_model(name).model, {}).detect(close);
+    ASSERT_EQ(fruit.size(), 1) << name;
+    EXPECT_GT(iou(Box::of(fruit[0].mask.bounds()), Box{200, 200, 400, 400}), 0.85) << name;
+  }
+}
+
 TEST_F(DetectorTest, FindsAndGradesFruitAtEveryPrecision) {
   for (const Precision precision : {Precision::kInt8, Precision::kBf16, Precision::kF32}) {
     const auto fruit =

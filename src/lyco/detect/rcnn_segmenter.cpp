@@ -49,7 +49,8 @@ RcnnSegmenter::RcnnSegmenter(const Model& model, const Backend& backend)
       region_engine_(model.region_graph, model.weights, model.ranges, backend),
       mask_engine_(model.mask_graph, model.weights, model.ranges, backend) {}
 
-std::vector<Fruit> RcnnSegmenter::segment(const cv::Mat& image, cv::Size scaled, double min_score) {
+std::vector<Fruit> RcnnSegmenter::segment(const cv::Mat& image, cv::Size scaled, double min_score,
+                                          Sizes /*sizes*/) {
   look_at(image, scaled);
   std::vector<Fruit> fruit;
   for (const auto& [box, score, class_index] : find_boxes(min_score)) {

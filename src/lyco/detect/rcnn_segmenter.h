@@ -16,7 +16,8 @@ class RcnnSegmenter : public Segmenter {
   std::unique_ptr<Segmenter> clone() const override {
     return std::make_unique<RcnnSegmenter>(*this);
   }
-  std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score) override;
+  std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score,
+                             Sizes sizes) override;
 
   /// The pyramid's maps, which the other stages then work on.
   const std::vector<cv::Mat>& look_at(const cv::Mat& image, cv::Size scaled);

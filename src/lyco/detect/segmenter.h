@@ -8,6 +8,9 @@
 
 namespace lyco {
 
+/// The fruit that a look is for.
+enum class Sizes : std::uint8_t { kAll, kSmall };
+
 /// A model's way from an image to masks, with the buffers for one image at a time.
 class Segmenter {
  public:
@@ -18,7 +21,8 @@ class Segmenter {
   /// Another one, which shares the weights and may run at the same time.
   virtual std::unique_ptr<Segmenter> clone() const = 0;
   /// The fruit that reach `min_score` when `image` is scaled to `scaled`, in any order.
-  virtual std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score) = 0;
+  virtual std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score,
+                                     Sizes sizes) = 0;
 
  protected:
   Segmenter(const Segmenter&) = default;

@@ -71,7 +71,8 @@ std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image, doubl
   };
   std::vector<Fruit> small;
   for (const cv::Rect& tile : plan_tiles(image.size(), scale)) {
-    for (Fruit& fruit : segmenter.segment(image(tile), scale_size(tile.size(), scale), min_score)) {
+    for (Fruit& fruit :
+         segmenter.segment(image(tile), scale_size(tile.size(), scale), min_score, Sizes::kSmall)) {
       const cv::Rect bounds = fruit.mask.bounds() + tile.tl();
       if (fruit.mask.empty() || size_at(fruit, scale) > kLargestTiledFruit ||
           is_cut(bounds, tile, image.size(), scale))

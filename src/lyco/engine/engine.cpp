@@ -11,8 +11,8 @@
 namespace lyco {
 namespace {
 
-/// Enough for upright and level photos, each with its tiles at two scales.
-constexpr std::size_t kMaxPlans = 6;
+/// Enough for upright and level photos, each with a wider look and tiles at two scales.
+constexpr std::size_t kMaxPlans = 8;
 
 /// oneDNN fits a primitive to the OpenMP threads of the thread that makes and runs it.
 class OpenMpThreads {

@@ -122,6 +122,10 @@ Model with_random_weights(Model model, std::uint64_t seed) {
 
 }  // namespace
 
+double largest_familiar_fruit(const Model& model) {
+  return model.architecture == kAccurate ? 160 : 280;
+}
+
 Model make_fast_model(const std::vector<FruitClass>& classes, std::uint64_t seed) {
   return with_random_weights({.architecture = kFast,
                               .image_graph = fast_graph(static_cast<int>(classes.size())),

@@ -1,6 +1,7 @@
 #include "lyco/onnx/fruit.h"
 
 #include "lyco/detect/candidates.h"
+#include "lyco/net/dense.h"
 #include "lyco/onnx/network.h"
 
 // Not every runtime copes with empty tensors, so each step but the last keeps one fruit at least.
@@ -64,14 +65,11 @@ Value is_inside(const Value& places) {
   return smaller(places, places * -1 + 1).min({-1}).unsqueeze({1}) > 0;
 }
 
-Value pad_image(const Value& image, int multiple) {
-  const Value size = image.then("Shape").slice(0, 0, 2);
-  const Value step = image.integer(multiple);
-  const Value lacking = (step - size.then("Mod", {step})).then("Mod", {step});
-  return (image.as(kFloat) / 255)
-      .transpose({2, 0, 1})
-      .unsqueeze({0})
-      .then("Pad", {image.integers(Integers(6, 0)).join(lacking, 0)});
+Value pad_maps(const Value& maps, int multiple) {
+  const Value step = maps.integer(multiple);
+  const Value lacking =
+      (step - maps.then("Shape").slice(0, 2, 4).then("Mod", {step})).then("Mod", {step});
+  return maps.then("Pad", {maps.integers(Integers(6, 0)).join(lacking, 0)});
 }
 
 /// As `decode_candidates`.
@@ -181,6 +179,53 @@ Value score_once(const FruitValues& sorted, int cells) {
   return choose((repeats * stays).max({1}) < 0.5, sorted.scores, 0);
 }
 
+struct Look {
+  FruitValues candidates;
+  Value features;
+
+  Value long_sides() const { return sides(candidates.boxes).max({1}); }
+};
+
+/// As `DenseSegmenter::look_at`.
+Look look_at(const Model& model, const Value& input, const Value& size) {
+  const std::vector<Value> maps = apply_graph(model.image_graph, model.weights, input / 255);
+  FruitValues fruit =
+      merge(decode(maps[kBoxOutput], maps[kClassOutput], model.stride_of(kBoxOutput)),
+            maps[kClassOutput].count_along(1));
+  fruit.scores = lower_at_edge(fruit, size);
+  return {fruit, maps[kFeatureOutput]};
+}
+
+FruitValues fruit_in(const Model& model, const Look& look) {
+  return outline(model, look.features,
+                 look.candidates.rows(reaching(look.candidates.scores, model.min_score)));
+}
+
+/// Where `first` does not call for it, it looks at one corner, and all scores are zero.
+FruitValues look_wider(const Model& model, const Value& input, const Value& size,
+                       const Look& first) {
+  const int multiple = coarsest_stride(model.image_graph);
+  const Value wanted =
+      choose(first.candidates.scores >= kWiderLookScore, first.long_sides(), 0).max({0}) >
+      largest_familiar_fruit(model);
+  const Value ends =
+      choose(wanted, extent(input, 2).max({0}), multiple).as(kInteger) * input.integers({1, 1});
+  const Value halved =
+      input.then("AveragePool", {}, {{"kernel_shape", Integers{2, 2}}, {"strides", Integers{2, 2}}})
+          .then("Slice", {input.integers({0, 0}), ends, input.integers({2, 3})});
+  Look wider = look_at(model, pad_maps((halved + 0.5).then("Floor"), multiple), size / 2);
+  wider.candidates.scores =
+      choose(wanted & (wider.long_sides() >= kLeastWideFruit), wider.candidates.scores, 0);
+  FruitValues fruit = fruit_in(model, wider);
+  fruit.boxes = fruit.boxes * 2;
+  return fruit;
+}
+
+FruitValues join(const FruitValues& a, const FruitValues& b) {
+  return {a.boxes.join(b.boxes, 0), a.scores.join(b.scores, 0), a.classes.join(b.classes, 0),
+          a.masks.join(b.masks, 0)};
+}
+
 }  // namespace
 
 FruitValues FruitValues::rows(const Value& numbers) const {
@@ -191,14 +236,11 @@ FruitValues FruitValues::rows(const Value& numbers) const {
 FruitValues find_fruit(const Model& model, const Value& image) {
   const int cells = model.mask_window.cells;
   const Value size = extent(image, 0);
-  const std::vector<Value> maps = apply_graph(model.image_graph, model.weights,
-                                              pad_image(image, coarsest_stride(model.image_graph)));
+  const Value input = pad_maps(image.as(kFloat).transpose({2, 0, 1}).unsqueeze({0}),
+                               coarsest_stride(model.image_graph));
+  const Look first = look_at(model, input, size);
   FruitValues fruit =
-      merge(decode(maps[kBoxOutput], maps[kClassOutput], model.stride_of(kBoxOutput)),
-            maps[kClassOutput].count_along(1));
-  fruit.scores = lower_at_edge(fruit, size);
-  fruit = outline(model, maps[kFeatureOutput], fruit.rows(reaching(fruit.scores, model.min_score)));
-  fruit = tighten(fruit, size, cells);
+      tighten(join(fruit_in(model, first), look_wider(model, input, size, first)), size, cells);
   fruit = fruit.rows(by_falling(fruit.scores));
   fruit.scores = score_once(fruit, cells);
   fruit.masks = fruit.masks.then("Sigmoid").reshape({-1, cells, cells});

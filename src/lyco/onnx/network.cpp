@@ -16,7 +16,7 @@ Attributes window_of(const Node& node) {
 Value convolve(const Node& node, const Tensors& weights, const Value& input) {
   using namespace weight_name;
   const auto weight = [&](const char* ending) {
-    return input.constant(weights.at(node.name + ending));
+    return input.constant(weights.at(node.name + ending), node.name + ending);
   };
   Attributes attributes = window_of(node);
   attributes["group"] = node.groups;

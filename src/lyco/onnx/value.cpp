@@ -35,6 +35,14 @@ void set(onnx::AttributeProto& attribute, const Attributes::mapped_type& value) 
 Value Value::constant(const Tensor& tensor) const {
   return add_constant(graph, kFloat, tensor.shape, tensor.values);
 }
+Value Value::constant(const Tensor& tensor, const std::string& as) const {
+  if (std::ranges::count(graph->initializer(), as, &onnx::TensorProto::name) == 0) {
+    constant(tensor);
+    graph->mutable_initializer()->rbegin()->set_name(as);
+  }
+  return {graph, as};
+}
+
 Value Value::constant(double number) const {
   return constant(Tensor{{}, {static_cast<float>(number)}});
 }

@@ -29,6 +29,8 @@ struct Value {
 
   /// Constants in the same graph.
   Value constant(const Tensor& tensor) const;
+  /// Stored once, however often it is asked for.
+  Value constant(const Tensor& tensor, const std::string& as) const;
   Value constant(double number) const;
   Value integers(const Integers& list) const;
   Value integer(std::int64_t number) const;

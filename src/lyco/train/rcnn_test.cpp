@@ -97,7 +97,7 @@ TEST(RcnnSegmenter, FindsWhatTorchvisionFinds) {
   const cv::Mat image = cv::Mat(values).reshape(3);
 
   RcnnSegmenter network(model, {Precision::kF32});
-  const std::vector<Fruit> fruit = network.segment(image, {160, 101}, 0.5428);
+  const std::vector<Fruit> fruit = network.segment(image, {160, 101}, 0.5428, Sizes::kAll);
   ASSERT_EQ(fruit.size(), 2);
   EXPECT_NEAR(fruit[0].score, 0.54423, 1e-4);
   EXPECT_NEAR(static_cast<double>(fruit[0].mask.area()), 253, 2);
