@@ -125,6 +125,10 @@ def cases(b: Bench) -> dict[str, Callable[[int], Command]]:
             )
         return ["merge", b.scratch / f"shards-{n}"]
 
+    def mask_rcnn(n: int) -> Command:
+        frames = sorted(b.frames(1).iterdir())[: 2 * n]
+        return ["detect", *frames, "--model", os.environ["LYCO_R50"], *quiet]
+
     quiet = ["--overlays", "none"]
     val = ["--train", str(b.data / "tomatod/train"), "--val", str(b.data / "tomatod/val")]
     return {
@@ -151,6 +155,7 @@ def cases(b: Bench) -> dict[str, Callable[[int], Command]]:
         "28 frames with overlays": lambda n: ["detect", b.frames(n), "--overlays", "all"],
         "28 frames, accurate": lambda n: ["detect", b.frames(n), "--model", "accurate", *quiet],
         "28 frames, classical": lambda n: ["detect", b.frames(n), "--model", "classical", *quiet],
+        "2 frames, Mask R-CNN": mask_rcnn,
         "train, 10 steps": lambda n: ["train", *val, "--iterations", str(10 * n)],
         "convert 65 images to labelme": lambda n: ["data", "convert", truth(n), "--to", "labelme"],
         "convert 65 images to YOLO": lambda n: ["data", "convert", truth(n), "--to", "yolo"],
@@ -171,6 +176,8 @@ def main(b: Bench) -> None:
     print(f"{'':32}  small: s     MB  ten times: s     MB")
     for name, command in cases(b).items():
         if os.environ.get("LYCO_CASES", "") not in name:
+            continue
+        if "R-CNN" in name and "LYCO_R50" not in os.environ:
             continue
         figures = ""
         for scale in (1, 10):
