@@ -24,8 +24,8 @@ from harness import Bench, bench, load, run
 from yolo_peer import Runtime
 
 COPIES = 20
-ROUNDS = 3
 HELD = "ONEDNN_MAX_CPU_ISA" in os.environ
+ROUNDS = 1 if HELD else 3
 
 Exports = dict[str, tuple[Path, Callable[[Path, int], Runtime]]]
 
@@ -111,8 +111,10 @@ def compare_yolos(b: Bench, pixels: list[Any]) -> None:
             alone = 1000 * np.array(
                 latencies(yolo_peer.from_frames(load_on(file, 1)), pixels, 6 if close else 1)
             )
-            yolo = yolo_peer.pipeline(file)
-            whole = 1 / np.mean(latencies(yolo, frames[:20], 1))
+            # Ultralytics leaves OpenVINO to choose bf16, which fails when it is held to AVX2.
+            whole = np.nan
+            if not HELD:
+                whole = 1 / np.mean(latencies(yolo_peer.pipeline(file), frames[:20], 1))
             print(
                 f"{name:12}{label:14}{theirs:8.1f}{ours / theirs:8.2f}x{whole:17.1f}"
                 f"{ours / whole:8.1f}x"

@@ -72,7 +72,9 @@ def on_openvino(folder: Path, streams: int) -> Runtime:
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0)
     steps.input().model().set_layout(ov.Layout("NCHW"))
-    settings = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": 2}
+    settings: dict[str, Any] = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": 2}
+    if "ONEDNN_MAX_CPU_ISA" in os.environ:  # It would still choose bf16, and then fail.
+        settings["INFERENCE_PRECISION_HINT"] = "f32"
     compiled = ov.Core().compile_model(steps.build(), "CPU", settings)
 
     def network() -> Network:
