@@ -10,7 +10,7 @@
 namespace lyco {
 namespace {
 
-/// A window alone is so small that calling its layers takes a fifth of their time.
+/// A window is so small that the cost of calling each layer counts, and a batch shares that.
 constexpr std::size_t kBatch = 4;
 
 /// `image` scaled into the top left of an input that is black beyond it.
