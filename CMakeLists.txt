@@ -16,6 +16,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(LYCO_TRAIN "Build lyco-train and --device cuda, which need LibTorch" ON)
+set(LYCO_TORCH_WHEEL "" CACHE PATH "The folder torch of PyTorch's pip wheel, to take LibTorch from")
 option(LYCO_PYTHON "Build the Python module" ON)
 option(LYCO_TESTS "Build the tests" ON)
 option(LYCO_FUZZ "Build lyco-fuzz, with clang's libFuzzer" OFF)

@@ -68,13 +68,13 @@ class Bench:
 
 
 @contextlib.contextmanager
-def bench(description: str | None) -> Iterator[Bench]:
-    """Reads the options, and holds this process and its children to two cores."""
+def bench(description: str | None, cores: int | None = 2) -> Iterator[Bench]:
+    """Reads the options, and holds this process and its children to so many cores."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the public data")
     parser.add_argument("--lyco", type=Path, default=Path(__file__).parents[1] / "build/bin/lyco")
     options = parser.parse_args()
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     with tempfile.TemporaryDirectory() as scratch:
         yield Bench(options.lyco.resolve(), options.data.resolve(), Path(scratch))
 

@@ -89,9 +89,10 @@ RcnnSample sample_of(const Tensors& given) {
 void run_losses(const Model& model, const cv::Mat& image, const Tensors& given, Tensors& results) {
   const TorchWeights weights = to_torch(model.weights);
   const at::Tensor first = weights.at("backbone.body.layer2.0.conv1.weight").requires_grad_();
-  const std::vector examples{example_of(image, given)};
+  Random random{0};
+  const RcnnBatch batch({example_of(image, given)}, {}, at::kCPU, random);
   const ForwardOptions options;
-  const RcnnLosses losses = RcnnPass(model, weights, examples, options).losses({sample_of(given)});
+  const RcnnLosses losses = RcnnPass(model, weights, batch, options).losses({sample_of(given)});
   results.merge(
       from_torch({{"loss.objectness", losses.objectness},
                   {"loss.rpn_box_reg", losses.anchor_box},

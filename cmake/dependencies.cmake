@@ -25,6 +25,19 @@ find_package(Python 3.12 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Dev
 find_file(ONNX_PROTO onnx.proto REQUIRED PATHS ${Python_SITEARCH}/onnx)
 if(LYCO_TRAIN)
   find_package(CURL REQUIRED)
+endif()
+if(LYCO_TRAIN AND LYCO_TORCH_WHEEL)
+  # The wheel's own CMake files ask for a CUDA toolkit, which lyco does not need. Nothing calls
+  # libtorch.so, but loading it brings the CUDA backend. It also holds a broken part of
+  # std::filesystem, so libstdc++ must come first.
+  add_library(torch INTERFACE IMPORTED)
+  target_include_directories(torch INTERFACE ${LYCO_TORCH_WHEEL}/include
+                                             ${LYCO_TORCH_WHEEL}/include/torch/csrc/api/include)
+  set(lib ${LYCO_TORCH_WHEEL}/lib)
+  target_link_libraries(torch INTERFACE
+                        "-Wl,--push-state,--no-as-needed,-lstdc++,${lib}/libtorch.so,--pop-state"
+                        "-Wl,${lib}/libtorch_cpu.so,${lib}/libc10.so,-rpath,${lib},--allow-shlib-undefined")
+elseif(LYCO_TRAIN)
   find_package(Torch REQUIRED)
 endif()
 if(LYCO_PYTHON)

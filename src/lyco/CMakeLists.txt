@@ -49,7 +49,7 @@ install(FILES api/lyco.h DESTINATION include/lyco)
 
 if(LYCO_TRAIN)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME train)
-  lyco_layer(train PUBLIC lyco_detect lyco_eval torch PRIVATE CURL::libcurl DNNL::dnnl)
+  lyco_layer(train PUBLIC lyco_detect lyco_eval torch PRIVATE CURL::libcurl DNNL::dnnl opencv_imgcodecs)
   lyco_module(cuda SOURCES train/modules/cuda.cpp LINKS lyco_train)
   add_executable(lyco-train cli/train_main.cpp)
   target_link_libraries(lyco-train PRIVATE lyco_cli lyco_train)

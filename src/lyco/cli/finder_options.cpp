@@ -40,7 +40,7 @@ void add_detector_options(CLI::App& command, DetectorOptions& options) {
       ->check(between(kMinNetworkSize, kMaxNetworkSize))
       ->type_name("N");
   add_choice(command, "--tiles", options.tiles, by_name<Tiles>(kTilesNames),
-             "Look closer for small fruit in large photos; default: auto, but off with --size");
+             "Look closer for small fruit in large photos; default: auto, but off with --size, in videos and in surveys");
   command
       .add_option("--max-detections", options.max_detections,
                   "Keep the best N in each image; default: no limit")
@@ -56,7 +56,7 @@ void add_detector_options(CLI::App& command, DetectorOptions& options) {
 void add_finder_options(CLI::App& command, FinderOptions& options) {
   command
       .add_option("--model", options.model,
-                  "`fast`, `accurate`, `classical`, or one from `lyco train`")
+                  "`fast`, `accurate`, `open`, `classical`, or one from `lyco train`")
       ->capture_default_str()
       ->type_name("NAME|FILE");
   add_detector_options(command, options.detector);

@@ -84,6 +84,15 @@ void add_train_command(Program& program,
       ->delimiter(',')
       ->type_name("NAME,");
   command
+      .add_option("--grade-by-colour", options->graded_by_colour,
+                  "Classes whose outlined fruit get their ripeness from their colour by daylight")
+      ->delimiter(',')
+      ->type_name("NAME,");
+  command
+      .add_option("--distil", options->distil,
+                  "Also learn to see as this larger network does: facebook/dinov2-small, or a model")
+      ->type_name("NAME|FILE");
+  command
       .add_option("--teacher", options->teacher,
                   "A model that outlines loose boxes; where they disagree, nothing is learnt")
       ->type_name("NAME|FILE");

@@ -88,11 +88,11 @@ std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted) {
   return merged;
 }
 
-double score_in_picture(const Candidate& candidate, cv::Size2d picture) {
+double score_in_picture(const Candidate& candidate, cv::Size2d picture, double edge_power) {
   const Box& box = candidate.box;
   const double clearance =
       std::min({box.x, box.y, picture.width - box.right(), picture.height - box.bottom()});
-  return clearance < kEdgePixels ? std::pow(candidate.score, kEdgePower) : candidate.score;
+  return clearance < kEdgePixels ? std::pow(candidate.score, edge_power) : candidate.score;
 }
 
 }  // namespace lyco

@@ -13,7 +13,6 @@ inline constexpr double kLeastScore = 0.05;
 inline constexpr double kSameFruitIou = 0.5;
 inline constexpr double kAgreeingIou = 0.7;
 inline constexpr double kEdgePixels = 3;
-inline constexpr double kEdgePower = 1.6;
 /// An unfamiliarly large box with this score calls for a wider look, at half the scale.
 inline constexpr double kWiderLookScore = 0.1;
 /// In the wider look's pixels. It adds no smaller fruit.
@@ -35,8 +34,8 @@ std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& cl
 /// agree closely with it, and they vote on its class.
 std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted);
 
-/// The candidate's score, lowered if its box reaches the edge of the picture. Training crops are
-/// taken near fruit, so a smooth patch at their edge is a fruit more often than in a whole photo.
-double score_in_picture(const Candidate& candidate, cv::Size2d picture);
+/// The candidate's score, raised to `edge_power` if its box reaches the edge of the picture. In small
+/// training crops, a smooth patch at the edge is a fruit more often than in a whole photo.
+double score_in_picture(const Candidate& candidate, cv::Size2d picture, double edge_power);
 
 }  // namespace lyco

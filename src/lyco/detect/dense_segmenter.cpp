@@ -5,7 +5,6 @@
 #include "lyco/detect/windows.h"
 #include "lyco/engine/cores.h"
 #include "lyco/formats/image.h"
-#include "lyco/net/dense.h"
 
 namespace lyco {
 namespace {
@@ -36,7 +35,8 @@ Engine make_mask_engine(const Model& model, Precision precision) {
 
 DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
     : mask_window_(model.mask_window),
-      largest_familiar_(largest_familiar_fruit(model)),
+      edge_power_(model.edge_power),
+ largest_familiar_(model.largest_familiar_fruit),
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
       input_multiple_(coarsest_stride(model.image_graph)),
@@ -51,7 +51,7 @@ std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled
   const auto is_large = [&](const Candidate& one) {
     return one.score >= kWiderLookScore && one.box.long_side() > largest_familiar_;
   };
-  if (sizes == Sizes::kSmall || std::ranges::none_of(first.candidates, is_large)) return fruit;
+  if (sizes == Sizes::kSmall || largest_familiar_ == 0 || std::ranges::none_of(first.candidates, is_large)) return fruit;
 
   Look wider = look_at(make_input(input, input.size() / 2, input_multiple_), first.scaled / 2.0,
                        image.size());
@@ -67,7 +67,7 @@ DenseSegmenter::Look DenseSegmenter::look_at(const cv::Mat& input, cv::Size2d sc
   std::vector<Candidate> candidates = merge_overlaps(
       decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore));
   for (Candidate& candidate : candidates)
-    candidate.score = static_cast<float>(score_in_picture(candidate, scaled));
+    candidate.score = static_cast<float>(score_in_picture(candidate, scaled, edge_power_));
   return {std::move(candidates), maps[kFeatureOutput], scaled, full};
 }
 

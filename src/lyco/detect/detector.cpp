@@ -1,6 +1,7 @@
 #include "lyco/detect/detector.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lyco/core/error.h"
 #include "lyco/detect/dense_segmenter.h"
@@ -13,6 +14,10 @@ namespace {
 
 /// A RealSense frame has fewer, and keeps its speed.
 constexpr int kLargePhotoPixels = 1'100'000;
+/// A closer look that magnifies less adds nothing.
+constexpr double kLeastGain = 1.5;
+/// A look of so few of the network's pixels costs little more than a sample of it would.
+constexpr double kCheapLookPixels = 1600 * 1200;
 
 Precision settle_precision(const DetectorOptions& options) {
   if (options.device == Device::kCpu) return effective_precision(options.precision);
@@ -66,15 +71,16 @@ cv::Size network_size(cv::Size image_size, int size, int short_side) {
 
 Detector::Detector(const Model& model, const DetectorOptions& options)
     : settings_(settle(model, options)),
+      frame_tiles_(options.tiles.value_or(Tiles::kOff)),
       sure_score_(model.min_score),
       is_mask_rcnn_(model.is_mask_rcnn()),
       grader_(model.classes, options.ripe_by),
       pattern_(make_segmenter(model, {settings_.precision, options.device, options.cores})) {}
 
-std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
+std::vector<Fruit> Detector::detect(const cv::Mat& image, Capture capture) const {
   if (image.empty() || image.type() != CV_8UC3) throw Error("the image is not 8-bit RGB");
   std::unique_ptr<Segmenter> segmenter = borrow_segmenter();
-  std::vector<Fruit> fruit = find_fruit(image, *segmenter);
+  std::vector<Fruit> fruit = find_fruit(image, capture == Capture::kFrame ? frame_tiles_ : settings_.tiles, *segmenter);
   if (settings_.max_detections && std::ssize(fruit) > *settings_.max_detections) {
     fruit.resize(*settings_.max_detections);
   }
@@ -85,27 +91,38 @@ std::vector<Fruit> Detector::detect(const cv::Mat& image) const {
   return fruit;
 }
 
-std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Segmenter& segmenter) const {
+std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles, Segmenter& segmenter) const {
   const double least = std::min(settings_.min_score, sure_score_);
   const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
   std::vector<Fruit> fruit =
       drop_repeats(segmenter.segment(image, scaled, least, Sizes::kAll), is_mask_rcnn_);
 
-  const auto needs_closer_look = [&](double scale) {
-    if (settings_.tiles == Tiles::kAlways) return scale < 1;
-    return settings_.tiles == Tiles::kAuto && image.total() > kLargePhotoPixels && scale <= 0.5 &&
-           calls_for_closer_look(fruit, scale, sure_score_);
-  };
   const auto is_sure = [&](const Fruit& one) { return one.score >= sure_score_; };
   double scale = 1.0 * std::max(scaled.width, scaled.height) / std::max(image.cols, image.rows);
-  while (needs_closer_look(scale)) {
-    scale = std::min(2 * scale, 1.0);
+  while (tiles != Tiles::kOff && scale < 1) {
+    const double last_scale = std::exchange(scale, std::min(2 * scale, 1.0));
     const std::span sure(fruit.begin(), std::ranges::partition_point(fruit, is_sure));
-    std::ranges::move(look_closer(segmenter, image, scale, least, sure), std::back_inserter(fruit));
+    if (tiles == Tiles::kAuto && !is_worth_tiling(image, last_scale, scale, sure, segmenter)) break;
+    std::ranges::move(
+        look_closer(segmenter, image, plan_tiles(image.size(), scale), scale, least, sure),
+        std::back_inserter(fruit));
     fruit = drop_repeats(std::move(fruit));
   }
   std::erase_if(fruit, [&](const Fruit& one) { return one.score < settings_.min_score; });
   return fruit;
+}
+
+bool Detector::is_worth_tiling(const cv::Mat& image, double last_scale, double scale,
+                               std::span<const Fruit> sure, Segmenter& segmenter) const {
+  if (image.total() <= kLargePhotoPixels || scale < kLeastGain * last_scale) return false;
+  if (scale * scale * static_cast<double>(image.total()) <= kCheapLookPixels || sure.empty() ||
+      hints_at_smaller_fruit(sure, last_scale))
+    return true;
+  const auto is_new = [&](const Fruit& fruit) {
+    return std::ranges::none_of(sure, [&](const Fruit& known) { return repeats(fruit, known); });
+  };
+  return std::ranges::any_of(
+      look_closer(segmenter, image, plan_sample(image.size(), scale), scale, sure_score_, sure), is_new);
 }
 
 std::unique_ptr<Segmenter> Detector::borrow_segmenter() const {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <opencv2/core/mat.hpp>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "lyco/core/fruit.h"
@@ -17,11 +18,14 @@ namespace lyco {
 /// When to look closer, in tiles, for fruit that are too small at the network's size.
 enum class Tiles : std::uint8_t {
   kOff,
-  kAuto,    ///< In a large photo whose fruit call for it.
+  kAuto,    ///< In a large photo, for as long as that finds more fruit.
   kAlways,  ///< Down to the image's own pixels.
 };
 
 inline constexpr auto kTilesNames = std::to_array<const char*>({"off", "auto", "always"});
+
+/// A frame is one of many, all of which are analysed at one size unless the options ask for tiles.
+enum class Capture : std::uint8_t { kPhoto, kFrame };
 
 struct DetectorOptions {
   std::optional<double> min_score;    ///< Default: the model's.
@@ -56,16 +60,20 @@ class Detector {
   Detector(const Model& model, const DetectorOptions& options);
 
   /// `image` is 8-bit RGB of any size. The fruit come by falling score.
-  std::vector<Fruit> detect(const cv::Mat& image) const;
+  std::vector<Fruit> detect(const cv::Mat& image, Capture capture = Capture::kPhoto) const;
 
   const DetectorSettings& settings() const { return settings_; }
   const Grader& grader() const { return grader_; }
 
  private:
   std::unique_ptr<Segmenter> borrow_segmenter() const;
-  std::vector<Fruit> find_fruit(const cv::Mat& image, Segmenter& segmenter) const;
+  std::vector<Fruit> find_fruit(const cv::Mat& image, Tiles tiles, Segmenter& segmenter) const;
+  /// Whether a look at all of `image` at `scale` is worth its time, given the `sure` fruit that one at
+  /// `last_scale` has left.
+  bool is_worth_tiling(const cv::Mat& image, double last_scale, double scale, std::span<const Fruit> sure, Segmenter& segmenter) const;
 
   DetectorSettings settings_;
+  Tiles frame_tiles_;
   double sure_score_;  ///< The model's own cut, which decides on closer looks whatever the user's.
   bool is_mask_rcnn_;  ///< Within a class, it keeps what torchvision keeps.
   Grader grader_;

@@ -64,8 +64,8 @@ TEST(Candidates, MergingKeepsWhatComparingAllPairsKeeps) {
 }
 
 TEST(Candidates, AFruitAtTheEdgeScoresLower) {
-  EXPECT_EQ(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 40}), 0.5);
-  EXPECT_NEAR(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 31}), 0.33, 0.01);
+  EXPECT_EQ(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 40}, 1.6), 0.5);
+  EXPECT_NEAR(score_in_picture({{10, 10, 20, 20}, 0.5}, {40, 31}, 1.6), 0.33, 0.01);
 }
 
 TEST(Windows, BytesAreCutAsFloatsAre) {

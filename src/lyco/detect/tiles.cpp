@@ -11,6 +11,7 @@ namespace {
 constexpr int kLargestTile = 1280;
 constexpr int kRim = 4;
 constexpr int kOverlap = kLargestTiledFruit + 8 * kRim;
+constexpr int kSampleSide = 384;
 constexpr int kSmallFruit = 28;
 
 constexpr double kSmallShare = 0.1;
@@ -51,26 +52,33 @@ std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale) {
   return tiles;
 }
 
-bool calls_for_closer_look(std::span<const Fruit> fruit, double scale, double sure_score) {
-  int sure = 0;
-  int small = 0;
-  for (const Fruit& one : fruit) {
-    if (one.score < sure_score) continue;
-    ++sure;
-    small += size_at(one, scale) < kSmallFruit ? 1 : 0;
+std::vector<cv::Rect> plan_sample(cv::Size image_size, double scale) {
+  const int side = std::min({cvCeil(kSampleSide / scale), image_size.width, image_size.height});
+  std::vector<cv::Rect> windows;
+  // No two share a row or a column, as fruit hang along rows and stems.
+  for (const auto& [x, y] : {std::pair(0.1, 0.63), {0.37, 0.1}, {0.63, 0.9}, {0.9, 0.37}}) {
+    windows.emplace_back(cvRound(x * (image_size.width - side)),
+                         cvRound(y * (image_size.height - side)), side, side);
   }
-  return small >= kSmallShare * sure;
+  return windows;
 }
 
-std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image, double scale,
-                               double min_score, std::span<const Fruit> known) {
+bool hints_at_smaller_fruit(std::span<const Fruit> sure, double scale) {
+  const auto small = std::ranges::count_if(
+      sure, [&](const Fruit& fruit) { return size_at(fruit, scale) < kSmallFruit; });
+  return static_cast<double>(small) > kSmallShare * static_cast<double>(sure.size());
+}
+
+std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
+                               const std::vector<cv::Rect>& tiles, double scale, double min_score,
+                               std::span<const Fruit> known) {
   const auto is_spot = [&](const Fruit& fruit) {
     return std::ranges::any_of(known, [&](const Fruit& other) {
       return size_at(other, scale) > kLargestTiledFruit && repeats(fruit, other);
     });
   };
   std::vector<Fruit> small;
-  for (const cv::Rect& tile : plan_tiles(image.size(), scale)) {
+  for (const cv::Rect& tile : tiles) {
     for (Fruit& fruit :
          segmenter.segment(image(tile), scale_size(tile.size(), scale), min_score, Sizes::kSmall)) {
       const cv::Rect bounds = fruit.mask.bounds() + tile.tl();

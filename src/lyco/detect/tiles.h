@@ -16,14 +16,17 @@ inline constexpr int kLargestTiledFruit = 128;
 /// Tiles of one size that cover an image which the network sees at `scale`.
 std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale);
 
-/// Whether the fruit that reach `sure_score`, seen at `scale`, leave room for smaller ones: there
-/// are none, or some are close to the least that the network finds.
-bool calls_for_closer_look(std::span<const Fruit> fruit, double scale, double sure_score);
+/// A few small windows, spread over the image, that show cheaply whether its tiles are worth their time.
+std::vector<cv::Rect> plan_sample(cv::Size image_size, double scale);
 
-/// The small fruit of `image` at `scale`, without those that a tile cuts, and without spots on the
-/// large ones among `known`. One that lies in two tiles comes twice.
-std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image, double scale,
-                               double min_score, std::span<const Fruit> known);
+/// Whether some of the `sure` fruit, seen at `scale`, are close to the least that the network finds.
+bool hints_at_smaller_fruit(std::span<const Fruit> sure, double scale);
+
+/// The small fruit in `tiles` of `image` at `scale`, without those that a tile cuts, and without spots
+/// on the large ones among `known`. One that lies in two tiles comes twice.
+std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
+                               const std::vector<cv::Rect>& tiles, double scale, double min_score,
+                               std::span<const Fruit> known);
 
 /// A pixel shows one fruit, so a mask that mostly shares its pixels with another shows that fruit
 /// again.

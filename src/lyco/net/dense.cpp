@@ -78,7 +78,7 @@ Graph accurate_graph(int classes) {
     stride4 = net.residual_block(fmt::format("{}layer1.{}", kResNetPrefix, block), stride4);
   const int stride8 = resnet_stage(net, 2, stride4, 128);
   const int stride16 = resnet_stage(net, 3, stride8, 256);
-  const int stride32 = stage(net, "stage5", stride16, 160, 2);
+  const int stride32 = stage(net, "stage5", stride16, 160, 3);
   return finish_with_head(net, {stride4, stride8, stride16, stride32}, 128, 96, classes);
 }
 
@@ -121,10 +121,6 @@ Model with_random_weights(Model model, std::uint64_t seed) {
 }
 
 }  // namespace
-
-double largest_familiar_fruit(const Model& model) {
-  return model.architecture == kAccurate ? 160 : 280;
-}
 
 Model make_fast_model(const std::vector<FruitClass>& classes, std::uint64_t seed) {
   return with_random_weights({.architecture = kFast,

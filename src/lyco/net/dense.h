@@ -14,9 +14,6 @@ inline constexpr const char* kAccurate = "accurate";
 /// The ImageNet weights that `accurate` starts from.
 inline constexpr const char* kAccurateBackbone = "timm/resnet18.a1_in1k";
 
-/// In the network's pixels. Its training crops have seldom held the whole of a larger fruit.
-double largest_familiar_fruit(const Model& model);
-
 /// With random weights.
 Model make_fast_model(const std::vector<FruitClass>& classes, std::uint64_t seed);
 /// With random weights. Its first three stages are ResNet-18's.

@@ -62,6 +62,10 @@ struct Model {
   int size = 640;      ///< Images are scaled to this long side,
   int short_side = 0;  ///< or less, so that their short side is at most this. 0 sets no limit.
   double min_score = 0.5;
+  /// The score of a box at the picture's edge is raised to this power.
+  double edge_power = 1;
+  /// A longer box, in the network's pixels, calls for a wider look. 0 asks for none.
+  double largest_familiar_fruit = 0;
   std::string licence;
 
   bool is_mask_rcnn() const { return !region_graph.nodes.empty(); }

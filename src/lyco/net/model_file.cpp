@@ -10,6 +10,7 @@
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/installation.h"
 #include "lyco/formats/json_types.h"
+#include "lyco/net/dense.h"
 #include "lyco/net/maskrcnn.h"
 
 namespace lyco {
@@ -27,7 +28,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, nodes, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MaskWindow, cells, margin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, architecture, image_graph, mask_graph, proposal_graph,
                                    region_graph, mask_window, ranges, classes, size, short_side,
-                                   min_score, licence)
+                                   min_score, edge_power, largest_familiar_fruit, licence)
 
 namespace {
 
@@ -39,28 +40,18 @@ void require(bool holds, const char* what) {
   if (!holds) throw Error("{} is invalid", what);
 }
 
-/// What version 2 adds to a model, as a model with a dense head has it.
-Json version_2_fields() {
-  return {{"proposal_graph", Graph()}, {"region_graph", Graph()}, {"short_side", 0}};
-}
-
-/// A model that needs nothing newer is written as version 1, which every release reads.
-bool fits_version_1(const Model& model) {
-  const auto is_new = [](const Node& node) { return node.op == Op::kMaxPool || node.frozen; };
-  return !model.is_mask_rcnn() && std::ranges::none_of(model.image_graph.nodes, is_new);
-}
-
-Json as_version_1(Json model) {
-  for (const Json added = version_2_fields(); const auto& field : added.items())
-    model.erase(field.key());
-  for (const char* graph : {"image_graph", "mask_graph"}) {
-    for (Json& node : model[graph]["nodes"]) {
-      if (node["groups"] == 1) node.erase("groups");
-      if (node["frozen"] == false) node.erase("frozen");
-    }
+/// Adds what later versions store, with the values by which the model's own version ran.
+Json upgrade(Json model, double version) {
+  if (version < 2)
+    model.update({{"proposal_graph", Graph()}, {"region_graph", Graph()}, {"short_side", 0}});
+  if (version < 3) {
+    model.update({{"edge_power", 1.6},
+                  {"largest_familiar_fruit", model.at("architecture") == kAccurate ? 160 : 280}});
   }
   return model;
 }
+
+fs::path bundled_folder() { return installation_folder() / "share/lyco/models"; }
 
 void check_dense_graphs(const Model& model) {
   const Graph& image = model.image_graph;
@@ -93,6 +84,7 @@ void check_model(const Model& model) {
               (model.short_side == 0 || model.short_side >= kMinNetworkSize),
           "the size");
   require(model.min_score >= 0 && model.min_score <= 1, "the default score");
+  require(model.edge_power >= 1 && model.largest_familiar_fruit >= 0, "a correction");
   for (const Graph* graph : model.graphs()) {
     for (const Node& node : graph->nodes) {
       const auto range = model.ranges.find(node.name);
@@ -107,7 +99,7 @@ void check_model(const Model& model) {
   }
 }
 
-void check_version(const std::string& text) {
+double checked_version(const std::string& text) {
   const std::optional<double> version = parse_number(text);
   if (!version)
     throw Error("is a safetensors file, but not a lyco model; `lyco train --init` makes one of it");
@@ -115,27 +107,25 @@ void check_version(const std::string& text) {
     throw Error("has format version {}, which is newer than this lyco reads ({}); upgrade lyco",
                 text, kModelFormatVersion);
   }
+  return *version;
 }
 
 }  // namespace
 
 std::string encode_model(const Model& model) {
-  const bool plain = fits_version_1(model);
   return encode_safetensors(
       {.tensors = model.weights,
-       .metadata = {{kVersionKey, std::to_string(plain ? 1 : kModelFormatVersion)},
-                    {kModelKey, (plain ? as_version_1(model) : Json(model)).dump()}}},
+       .metadata = {{kVersionKey, std::to_string(kModelFormatVersion)},
+                    {kModelKey, Json(model).dump()}}},
       StoredAs::kF16);
 }
 
 bool is_model(const Safetensors& contents) { return contents.metadata.contains(kVersionKey); }
 
 Model decode_model(Safetensors contents) {
-  check_version(contents.metadata[kVersionKey]);
+  const double version = checked_version(contents.metadata[kVersionKey]);
   try {
-    Json fields = version_2_fields();
-    fields.update(parse_metadata(contents.metadata[kModelKey]));
-    Model model = fields;
+    Model model = upgrade(parse_metadata(contents.metadata[kModelKey]), version);
     model.weights = std::move(contents.tensors);
     check_model(model);
     return model;
@@ -146,13 +136,18 @@ Model decode_model(Safetensors contents) {
 
 Model decode_model(std::string_view bytes) { return decode_model(decode_safetensors(bytes)); }
 
-fs::path locate_model(const std::string& name_or_path) {
-  const fs::path folder = installation_folder() / "share/lyco/models";
+std::set<std::string> bundled_models() {
   std::set<std::string> names;
   std::error_code no_folder;
-  for (const auto& entry : fs::directory_iterator(folder, no_folder)) {
+  for (const auto& entry : fs::directory_iterator(bundled_folder(), no_folder)) {
     if (entry.path().extension() == kExtension) names.insert(entry.path().stem().string());
   }
+  return names;
+}
+
+fs::path locate_model(const std::string& name_or_path) {
+  const fs::path folder = bundled_folder();
+  const std::set<std::string> names = bundled_models();
   if (names.contains(name_or_path)) return folder / (name_or_path + kExtension);
   if (!fs::exists(name_or_path)) {
     throw Error("{}: is neither a model file nor a bundled model ({})", name_or_path,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "lyco/formats/files.h"
@@ -7,7 +8,7 @@
 
 namespace lyco {
 
-inline constexpr int kModelFormatVersion = 2;
+inline constexpr int kModelFormatVersion = 3;
 
 struct StoredModel {
   Model model;
@@ -22,6 +23,9 @@ Model decode_model(std::string_view bytes);
 Model decode_model(Safetensors contents);
 /// Whether lyco wrote it, rather than another tool.
 bool is_model(const Safetensors& contents);
+
+/// The names of the models that come with lyco.
+std::set<std::string> bundled_models();
 
 /// Both take a bundled model by its name, or any model by its path.
 fs::path locate_model(const std::string& name_or_path);

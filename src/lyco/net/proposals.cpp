@@ -1,5 +1,8 @@
 #include "lyco/net/proposals.h"
 
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -84,11 +87,15 @@ std::vector<ScoredBox> suppress_overlaps(std::vector<ScoredBox> boxes, double ma
 
 std::vector<Box> propose_regions(const Pyramid& pyramid, const ProposalMaps& maps, cv::Size picture,
                                  int count) {
+  std::array<std::vector<ScoredBox>, Pyramid::kLevels> best;
+  // Isolated, so that a thread that waits here takes up no other image meanwhile.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(0, Pyramid::kLevels, [&](int level) {
+      best.at(level) = best_of_level(pyramid, level, maps[level], picture, count);
+    });
+  });
   std::vector<ScoredBox> all;
-  for (int level = 0; level < Pyramid::kLevels; ++level) {
-    const std::vector<ScoredBox> best = best_of_level(pyramid, level, maps[level], picture, count);
-    all.insert(all.end(), best.begin(), best.end());
-  }
+  for (const std::vector<ScoredBox>& boxes : best) all.insert(all.end(), boxes.begin(), boxes.end());
   std::ranges::stable_sort(all, std::greater(), &ScoredBox::score);
   std::vector<Box> regions(std::min<std::size_t>(count, all.size()));
   std::transform(all.begin(), all.begin() + std::ssize(regions), regions.begin(),

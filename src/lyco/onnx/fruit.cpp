@@ -1,7 +1,6 @@
 #include "lyco/onnx/fruit.h"
 
 #include "lyco/detect/candidates.h"
-#include "lyco/net/dense.h"
 #include "lyco/onnx/network.h"
 
 // Not every runtime copes with empty tensors, so each step but the last keeps one fruit at least.
@@ -115,9 +114,9 @@ FruitValues merge(const FruitValues& sorted, const Value& class_numbers) {
 }
 
 /// As `score_in_picture`.
-Value lower_at_edge(const FruitValues& fruit, const Value& size) {
+Value lower_at_edge(const FruitValues& fruit, const Value& size, double edge_power) {
   const Value clearance = smaller(top_left(fruit.boxes), size - bottom_right(fruit.boxes)).min({1});
-  return choose(clearance < kEdgePixels, fruit.scores.then("Pow", {size.constant(kEdgePower)}),
+  return choose(clearance < kEdgePixels, fruit.scores.then("Pow", {size.constant(edge_power)}),
                 fruit.scores);
 }
 
@@ -192,7 +191,7 @@ Look look_at(const Model& model, const Value& input, const Value& size) {
   FruitValues fruit =
       merge(decode(maps[kBoxOutput], maps[kClassOutput], model.stride_of(kBoxOutput)),
             maps[kClassOutput].count_along(1));
-  fruit.scores = lower_at_edge(fruit, size);
+  if (model.edge_power != 1) fruit.scores = lower_at_edge(fruit, size, model.edge_power);
   return {fruit, maps[kFeatureOutput]};
 }
 
@@ -207,7 +206,7 @@ FruitValues look_wider(const Model& model, const Value& input, const Value& size
   const int multiple = coarsest_stride(model.image_graph);
   const Value wanted =
       choose(first.candidates.scores >= kWiderLookScore, first.long_sides(), 0).max({0}) >
-      largest_familiar_fruit(model);
+      model.largest_familiar_fruit;
   const Value ends =
       choose(wanted, extent(input, 2).max({0}), multiple).as(kInteger) * input.integers({1, 1});
   const Value halved =
@@ -239,8 +238,9 @@ FruitValues find_fruit(const Model& model, const Value& image) {
   const Value input = pad_maps(image.as(kFloat).transpose({2, 0, 1}).unsqueeze({0}),
                                coarsest_stride(model.image_graph));
   const Look first = look_at(model, input, size);
-  FruitValues fruit =
-      tighten(join(fruit_in(model, first), look_wider(model, input, size, first)), size, cells);
+  FruitValues fruit = fruit_in(model, first);
+  if (model.largest_familiar_fruit > 0) fruit = join(fruit, look_wider(model, input, size, first));
+  fruit = tighten(fruit, size, cells);
   fruit = fruit.rows(by_falling(fruit.scores));
   fruit.scores = score_once(fruit, cells);
   fruit.masks = fruit.masks.then("Sigmoid").reshape({-1, cells, cells});

@@ -134,12 +134,19 @@ Surveyed count_fruit(const SurveyOptions& options, const Source& source, const L
   return surveyed;
 }
 
+/// All frames of a run are analysed at one size, so that a fruit looks alike in each.
+Finder finder_for(const SurveyOptions& options, const Source& source, Progress& progress) {
+  FinderOptions finder = options.finder;
+  finder.detector.tiles = finder.detector.tiles.value_or(Tiles::kOff);
+  return make_finder(finder, distinct_inputs(source), progress);
+}
+
 }  // namespace
 
 Surveyed survey(const SurveyOptions& options, Progress& progress) {
   const Source source = open_source(options.source, progress);
   const Layout layout = layout_for(options, source, progress);
-  const Finder finder = make_finder(options.finder, distinct_inputs(source), progress);
+  const Finder finder = finder_for(options, source, progress);
   const auto find_fruit = [&](const OutputFolder& folder, auto collect) {
     return process_frames(source.files, finder, folder, glancing(source, std::move(collect)),
                           progress);
@@ -150,7 +157,7 @@ Surveyed survey(const SurveyOptions& options, Progress& progress) {
 Totals survey_shard(const SurveyOptions& options, Shard shard, Progress& progress) {
   const Source source = open_source(options.source, progress);
   layout_for(options, source, progress);  // So that a fault shows before the work.
-  const Finder finder = make_finder(options.finder, distinct_inputs(source), progress);
+  const Finder finder = finder_for(options, source, progress);
   OutputFolder folder(options.out, "survey", result_names());
   ShardWriter writer(folder, shard, source.files, finder, job_of(options));
   ImagesTable images(folder);

@@ -1,163 +1,168 @@
 #include "lyco/train/augment.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <opencv2/imgproc.hpp>
-#include <optional>
 
+#include "lyco/train/clutter.h"
 #include "lyco/train/lighting.h"
+#include "lyco/train/paste.h"
+#include "lyco/train/stages.h"
+#include "lyco/train/views.h"
 
 namespace lyco {
 namespace {
 
-constexpr double kNearFruitShare = 0.7;
-constexpr double kPasteShare = 0.35;
-constexpr double kCloseUpShare = 0.07;
-constexpr double kMinScale = 0.5;
-constexpr double kMaxScale = 1.35;
-constexpr double kMaxCloseUpScale = 2.8;
-constexpr double kMaxStretch = 1.1;
-constexpr double kMaxTurn = 25 * std::numbers::pi / 180;
-/// A sliver that is thinner than this is no fruit to learn from.
-constexpr int kMinVisibleSide = 4;
+// Shares of the crops, at full variety.
+constexpr double kFarShare = 0.22;
+constexpr double kCloseUpShare = 0.08;
+constexpr double kCollageShare = 0.05;
+constexpr double kPasteShare = 0.3;
+constexpr double kRecolourShare = 0.22;
+constexpr double kFoliageShare = 0.3;
+constexpr double kDistractorShare = 0.25;
 
-/// An affine map between images, in the pixel convention of Box.
-using Transform = cv::Matx33d;
+constexpr double kMinZoom = 0.2;
+constexpr double kFarZoom = 0.55;
+constexpr double kNearZoom = 1.5;
+constexpr double kMaxZoom = 4;
+constexpr int kMinPane = 64;
+constexpr int kTextureSide = 96;
 
-Transform shift(cv::Point2d by) { return {1, 0, by.x, 0, 1, by.y, 0, 0, 1}; }
-Transform stretch(double x, double y) { return {x, 0, 0, 0, y, 0, 0, 0, 1}; }
-Transform turn(double angle) {
-  return {std::cos(angle), -std::sin(angle), 0, std::sin(angle), std::cos(angle), 0, 0, 0, 1};
-}
-Transform box_from_grid(const Box& box, cv::Size grid) {
-  return shift({box.x, box.y}) * stretch(box.width / grid.width, box.height / grid.height);
-}
+/// Draws one crop.
+class Composer {
+ public:
+  Composer(const Dataset& data, int side, double variety, Random& random)
+      : data_(&data), random_(&random), variety_(variety), crop_{cv::Mat(side, side, CV_8UC3)} {}
 
-cv::Mat warp(const cv::Mat& source, const Transform& result_from_source, cv::Size size) {
-  // OpenCV puts pixel centres at whole numbers.
-  const Transform centred = shift({-0.5, -0.5}) * result_from_source * shift({0.5, 0.5});
-  cv::Mat result;
-  cv::warpAffine(source, result, centred.get_minor<2, 3>(0, 0), size);
-  return result;
-}
+  Example compose() {
+    const double zoom = draw_zoom();
+    if (varies(kCollageShare)) {
+      crop_ = draw_collage(crop_.image.size(), texture(), *random_);
+    } else {
+      fill_pane({{}, crop_.image.size()}, zoom);
+    }
+    if (random_->chance(kPasteShare)) paste_from_another(zoom);
+    if (varies(kRecolourShare)) recolour_some();
+    if (varies(kFoliageShare)) hide_some();
+    if (varies(kDistractorShare)) {
+      for (int left = 1 + random_->index(5); left > 0; --left)
+        draw_distractor(crop_, texture(), *random_);
+    }
+    const bool colours_tell = relight(crop_.image, variety_, *random_);
+    for (Target& target : crop_.targets) target.class_shows = target.class_shows && colours_tell;
+    return std::move(crop_);
+  }
 
-Transform choose_view(const Example& example, int side, Random& random) {
-  // Close-ups are mostly of leaves, which are then as large and as smooth as fruit.
-  const bool close_up = random.chance(kCloseUpShare);
-  const double scale = close_up ? random.log_uniform(kMaxScale, kMaxCloseUpScale)
-                                : random.log_uniform(kMinScale, kMaxScale);
-  const double reach = side / scale;
-  const bool near_fruit =
-      !example.targets.empty() && random.chance(close_up ? 1 - kNearFruitShare : kNearFruitShare);
-  const cv::Point2d fruit = near_fruit ? random.pick(example.targets).box.centre() : cv::Point2d();
-  const auto centre_along = [&](double anchor, double length) {
-    const double centre =
-        near_fruit ? anchor + reach * random.uniform(-0.4, 0.4) : random.uniform(0, length);
-    // Black beyond the image's edge teaches little, so only a rim of it may show.
-    const double margin = std::min(0.42 * reach, length / 2);
-    return std::clamp(centre, margin, length - margin);
-  };
-  const cv::Point2d centre{centre_along(fruit.x, example.image.cols),
-                           centre_along(fruit.y, example.image.rows)};
-  const double aspect = random.log_uniform(1 / kMaxStretch, kMaxStretch);
-  const double mirror = random.chance(0.5) ? -1 : 1;
-  double angle = random.chance(0.3) ? 0 : random.uniform(-kMaxTurn, kMaxTurn);
-  // Cameras are mounted on their sides too.
-  if (random.chance(0.15)) angle += (1 + random.index(3)) * std::numbers::pi / 2;
-  return shift({side / 2.0, side / 2.0}) * turn(angle) *
-         stretch(mirror * scale * aspect, scale / aspect) * shift(-centre);
-}
+ private:
+  bool varies(double share) { return random_->chance(variety_ * share); }
 
-/// Shrinks a crop's target to what it still covers. Returns whether that is enough to learn from.
-bool trim_to_visible(Target& target) {
-  const cv::Rect visible = cv::boundingRect(target.coverage > 127);
-  if (std::min(visible.width, visible.height) < kMinVisibleSide) return false;
-  target.box = Box::of(visible + target.pixels().tl());
-  target.coverage = target.coverage(visible);
-  return true;
-}
+  double draw_zoom() {
+    if (varies(kFarShare)) return random_->log_uniform(kMinZoom, kFarZoom);
+    // A large crop has room for the whole of a fruit that fills a photo.
+    const double room = crop_.image.cols / 320.0;
+    if (varies(kCloseUpShare * room * room)) return random_->log_uniform(kNearZoom, kMaxZoom);
+    return random_->log_uniform(kFarZoom, kNearZoom);
+  }
 
-std::optional<Target> crop_target(Target target, const Transform& crop_from_image, cv::Size size) {
-  const cv::Vec3d centre =
-      crop_from_image * cv::Vec3d(target.box.centre().x, target.box.centre().y, 1);
-  const double scale = std::sqrt(std::abs(cv::determinant(crop_from_image)));
-  const int radius =
-      cvCeil(scale * kMaxStretch * std::hypot(target.box.width, target.box.height) / 2) + 2;
-  const cv::Rect reach =
-      cv::Rect(cvRound(centre[0]) - radius, cvRound(centre[1]) - radius, 2 * radius, 2 * radius) &
-      cv::Rect({}, size);
-  if (reach.empty()) return std::nullopt;
-
-  const Transform reach_from_grid =
-      shift(-reach.tl()) * crop_from_image * box_from_grid(target.box, target.coverage.size());
-  target.coverage = warp(target.coverage, reach_from_grid, reach.size());
-  target.box = Box::of(reach);
-  return trim_to_visible(target) ? std::optional(target) : std::nullopt;
-}
-
-Example view(const Example& example, const Transform& crop_from_image, cv::Size size) {
-  Example crop{.image = warp(example.image, crop_from_image, size)};
-  for (const Target& target : example.targets) {
-    if (auto visible = crop_target(target, crop_from_image, size)) {
-      crop.targets.push_back(std::move(*visible));
+  /// A pane that a photo is too small for is shared among several.
+  void fill_pane(cv::Rect pane, double zoom) {
+    const Photo photo = data_->draw(*random_);
+    const int length = std::max(pane.width, pane.height);
+    if (length >= 2 * kMinPane && length > 1.2 * zoom * std::sqrt(photo.size.area())) {
+      const int cut = cvRound(length * random_->uniform(0.35, 0.65));
+      const bool wide = pane.width == length;
+      const cv::Rect first(pane.tl(), wide ? cv::Size(cut, pane.height) : cv::Size(pane.width, cut));
+      const cv::Rect second(pane.tl() + (wide ? cv::Point(cut, 0) : cv::Point(0, cut)), pane.br());
+      for (const cv::Rect& part : {first, second})
+        fill_pane(part, zoom * random_->log_uniform(0.85, 1.25));
+      return;
+    }
+    // A view that lies wholly within a fruit would teach that any smooth patch is one.
+    for (const Target& fruit : photo.targets)
+      zoom = std::min(zoom, std::max(0.9 * length / fruit.box.long_side(), 1.0));
+    // The less of a photo a view shows, the likelier it would be to miss all fruit.
+    const double shown = pane.area() / (zoom * zoom * photo.size.area());
+    const bool near_fruit = random_->chance(std::clamp(0.75 - shown, 0.3, 0.65));
+    Example view = random_view(photo, pane.size(), zoom, near_fruit, *random_);
+    view.image.copyTo(crop_.image(pane));
+    for (Target& target : view.targets) {
+      target.box = Box::of(target.pixels() + pane.tl());
+      crop_.targets.push_back(std::move(target));
     }
   }
-  return crop;
-}
+
+  void paste_from_another(double zoom) {
+    const int side = crop_.image.cols;
+    const int part = std::min(side, 224);
+    const Example donor =
+        random_view(data_->draw(*random_), {part, part}, zoom, /*near_fruit=*/true, *random_);
+    const cv::Point offset{random_->index(side - part + 1), random_->index(side - part + 1)};
+    const cv::Rect inside(1, 1, part - 2, part - 2);
+    for (const Target& fruit : donor.targets) {
+      const bool whole = (fruit.pixels() & inside) == fruit.pixels();
+      if (fruit.outlined && !fruit.crowd && whole && random_->chance(0.7))
+        paste_fruit(donor, fruit, offset, crop_);
+    }
+  }
+
+  void recolour_some() {
+    for (Target& fruit : crop_.targets) {
+      if (!fruit.outlined || fruit.crowd || random_->chance(0.4)) continue;
+      const cv::Vec3d colour = draw_fruit_colour(*random_);
+      const cv::Scalar old = cv::mean(crop_.image(fruit.pixels()), fruit.coverage);
+      const double value = std::max(old[0], old[1]) * random_->uniform(0.85, 1.7);
+      recolour_fruit(crop_.image, fruit, colour * std::min(value, 230.0));
+      const std::optional<int> stage = data_->has_stages() ? stage_of_colour(colour) : std::nullopt;
+      fruit.class_index = stage.value_or(0);
+      fruit.class_shows = stage.has_value();
+    }
+  }
+
+  /// Foliage is drawn where there is no fruit too, or it would give the fruit away.
+  void hide_some() {
+    std::vector<Box> places;
+    for (const Target& fruit : crop_.targets) {
+      if (fruit.box.long_side() >= 20 && random_->chance(0.4)) places.push_back(fruit.box);
+    }
+    places.resize(std::min<std::size_t>(places.size(), 6));
+    for (std::size_t left = 1 + places.size(); left > 0; --left) {
+      const double size = random_->log_uniform(20, 100);
+      places.push_back({random_->uniform(-size, crop_.image.cols),
+                        random_->uniform(-size, crop_.image.rows), size, size});
+    }
+    for (const Box& place : places) draw_foliage(crop_, place, texture(), *random_);
+  }
+
+  /// A view without fruit, or plain grey if a few tries find none.
+  const cv::Mat& texture() {
+    const cv::Size size(kTextureSide, kTextureSide);
+    for (int tries = 0; tries < 5 && texture_.empty(); ++tries) {
+      const Photo photo = data_->draw(*random_);
+      const double zoom = random_->log_uniform(kFarZoom, kNearZoom);
+      const Example view = random_view(photo, size, zoom, /*near_fruit=*/false, *random_);
+      if (view.targets.empty()) texture_ = view.image;
+    }
+    if (texture_.empty()) texture_ = cv::Mat(size, CV_8UC3, cv::Scalar::all(110));
+    return texture_;
+  }
+
+  const Dataset* data_;
+  Random* random_;
+  double variety_;
+  Example crop_;
+  cv::Mat texture_;
+};
 
 }  // namespace
 
-Example draw_crop(const Dataset& data, int side, Random& random) {
-  Example crop = random_crop(data.draw(random), side, random);
-  // A box says too little about which of its pixels a pasted fruit would hide.
-  if (random.chance(kPasteShare) && std::ranges::all_of(crop.targets, &Target::outlined)) {
-    const Example donor = random_crop(data.draw(random), side, random);
-    for (const Target& fruit : donor.targets) {
-      const bool fits = fruit.outlined && !fruit.crowd && fruit.box.long_side() < side / 2.0;
-      if (fits && random.chance(0.7)) paste_fruit(donor, fruit, crop);
-    }
-  }
-  const bool colours_tell = relight(crop.image, random);
-  for (Target& target : crop.targets) target.class_shows = target.class_shows && colours_tell;
+Example draw_crop(const Dataset& data, int side, double variety, Random& random) {
+  // Many of IPP's functions first ask what the processor is, which takes a virtual machine longer than
+  // the work does. The setting is this thread's alone.
+  const bool used = cv::ipp::useIPP();
+  cv::ipp::setUseIPP(false);
+  Example crop = Composer(data, side, variety, random).compose();
+  cv::ipp::setUseIPP(used);
   return crop;
-}
-
-void paste_fruit(const Example& donor, const Target& fruit, Example& crop) {
-  const cv::Rect place = fruit.pixels();
-  cv::Mat opacity;
-  fruit.coverage.convertTo(opacity, CV_32F, 1.0 / 255);
-  cv::blendLinear(donor.image(place), crop.image(place), opacity, cv::Mat(1 - opacity),
-                  crop.image(place));
-
-  std::vector<Target> still_visible;
-  for (Target& target : crop.targets) {
-    const cv::Rect shared = target.pixels() & place;
-    if (!shared.empty()) {
-      cv::Mat hidden = target.coverage(shared - target.pixels().tl());
-      hidden -= fruit.coverage(shared - place.tl());
-    }
-    if (trim_to_visible(target)) still_visible.push_back(target);
-  }
-  still_visible.emplace_back(fruit).coverage = fruit.coverage.clone();
-  crop.targets = std::move(still_visible);
-}
-
-Example random_crop(const Example& example, int side, Random& random) {
-  return view(example, choose_view(example, side, random), {side, side});
-}
-
-Example whole_image(const Example& example) {
-  return view(example, Transform::eye(), example.image.size());
-}
-
-cv::Mat coverage_in_window(const Target& target, const Box& window, int cells) {
-  const cv::Size grid(cells, cells);
-  cv::Mat coverage;
-  warp(target.coverage,
-       box_from_grid(window, grid).inv() * box_from_grid(target.box, target.coverage.size()), grid)
-      .convertTo(coverage, CV_32F, 1.0 / 255);
-  return coverage;
 }
 
 }  // namespace lyco

@@ -10,11 +10,12 @@
 #include "lyco/detect/detector.h"
 #include "lyco/formats/image.h"
 #include "lyco/labels/pixels.h"
+#include "lyco/train/stages.h"
 
 namespace lyco {
 namespace {
 
-constexpr std::int64_t kCachedPixels = 700'000'000;
+constexpr std::int64_t kCachedPixels = 1'000'000'000;
 
 std::vector<Target> scale_targets(const LabelledImage& image, cv::Size scaled,
                                   std::size_t classes) {
@@ -42,7 +43,8 @@ double odds_of(const LabelledImage& image) { return std::pow(image.instances.siz
 }  // namespace
 
 Dataset::Dataset(const std::vector<Labels>& sets, const Model& model,
-                 std::span<const double> shares) {
+                 std::span<const double> shares)
+    : has_stages_(std::ranges::equal(model.classes, kStageNames, {}, &FruitClass::name)) {
   std::size_t cached = 0;
   std::int64_t pixels = 0;
   for (std::size_t set = 0; const Labels& labels : sets) {
@@ -52,36 +54,40 @@ Dataset::Dataset(const std::vector<Labels>& sets, const Model& model,
             : shares[set++] / std::transform_reduce(labels.images.begin(), labels.images.end(), 0.0,
                                                     std::plus(), odds_of);
     for (const LabelledImage& image : labels.images) {
-      entries_.push_back({&labels, &image, network_size(image.size, model.size, model.short_side)});
+      entries_.push_back(
+          {&labels, &image, {.size = network_size(image.size, model.size, model.short_side)}});
       const double odds = weight * odds_of(image);
       summed_odds_.push_back(odds + (summed_odds_.empty() ? 0 : summed_odds_.back()));
-      pixels += entries_.back().scaled.area();
+      pixels += entries_.back().stored_size().area();
       if (pixels <= kCachedPixels) ++cached;
     }
   }
   tbb::parallel_for(std::size_t{0}, entries_.size(), [&](std::size_t i) {
     Entry& entry = entries_[i];
-    const cv::Mat image = load(entry);
-    entry.example = {i < cached ? image : cv::Mat(),
-                     scale_targets(*entry.image, entry.scaled, model.classes.size())};
+    entry.photo.targets = scale_targets(*entry.image, entry.photo.size, model.classes.size());
+    Photo only_checked;
+    entry.load_into(i < cached ? entry.photo : only_checked);
   });
 }
 
-Example Dataset::draw(Random& random) const {
+Photo Dataset::draw(Random& random) const {
   return at(std::ranges::lower_bound(summed_odds_, random.uniform(0, summed_odds_.back())) -
             summed_odds_.begin());
 }
 
-Example Dataset::at(std::size_t index) const {
-  Example example = entries_[index].example;
-  if (example.image.empty()) example.image = load(entries_[index]);
-  return example;
+Photo Dataset::at(std::size_t index) const {
+  Photo photo = entries_[index].photo;
+  if (photo.pixels.empty()) entries_[index].load_into(photo);
+  return photo;
 }
 
-cv::Mat Dataset::load(const Entry& entry) {
-  cv::Mat scaled;
-  resize_image(load_image(*entry.labels, *entry.image), scaled, entry.scaled);
-  return scaled;
+cv::Size Dataset::Entry::stored_size() const {
+  return image->size.width < photo.size.width ? image->size : photo.size;
+}
+
+void Dataset::Entry::load_into(Photo& loaded) const {
+  resize_image(load_image(*labels, *image), loaded.pixels, stored_size());
+  resize_image(loaded.pixels, loaded.halved, scale_size(stored_size(), 0.5));
 }
 
 }  // namespace lyco

@@ -23,13 +23,22 @@ struct Target {
   cv::Rect pixels() const { return {cv::Point(cvRound(box.x), cvRound(box.y)), coverage.size()}; }
 };
 
+/// What the network is shown, and what it should find there.
 struct Example {
   cv::Mat image;
   std::vector<Target> targets;
 };
 
-/// The training images at the network's scale. Every image is read once at the start, so that a bad
-/// one stops the run at once; as many as fit a fixed budget stay in memory.
+/// A training image, from which examples are cut.
+struct Photo {
+  cv::Size size;  ///< At the network's scale, as the targets are.
+  std::vector<Target> targets;
+  cv::Mat pixels;  ///< Of `size`, or fewer if the file has fewer.
+  cv::Mat halved;  ///< The same at half the resolution, to shrink without aliasing.
+};
+
+/// The training images. Every image is read once at the start, so that a bad one stops the run at
+/// once; as many as fit a fixed budget stay in memory.
 class Dataset {
  public:
   /// `sets` outlive the dataset. They share one list of classes, of which those past the model's
@@ -37,22 +46,25 @@ class Dataset {
   Dataset(const std::vector<Labels>& sets, const Model& model, std::span<const double> shares = {});
 
   std::size_t size() const { return entries_.size(); }
-  Example at(std::size_t index) const;
+  Photo at(std::size_t index) const;
   /// An image at random. Crowded ones come more often: their fruit are the hard ones.
-  Example draw(Random& random) const;
+  Photo draw(Random& random) const;
+  /// Whether the model's classes are the stages of ripeness, which a fruit's colour tells.
+  bool has_stages() const { return has_stages_; }
 
  private:
   struct Entry {
     const Labels* labels;
     const LabelledImage* image;
-    cv::Size scaled;
-    Example example;  ///< Without pixels past the budget.
-  };
+    Photo photo;  ///< Without pixels past the budget.
 
-  static cv::Mat load(const Entry& entry);
+    cv::Size stored_size() const;
+    void load_into(Photo& loaded) const;
+  };
 
   std::vector<Entry> entries_;
   std::vector<double> summed_odds_;  ///< Of the entries up to and including each.
+  bool has_stages_;
 };
 
 }  // namespace lyco

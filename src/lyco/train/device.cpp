@@ -20,6 +20,8 @@ at::Device torch_device(Device device) {
         "no NVIDIA GPU was found; check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device "
         "cpu");
   }
+  // Otherwise f32 would keep only ten bits in convolutions, and differ from the CPU's.
+  at::globalContext().setAllowTF32CuDNN(false);
   return at::kCUDA;
 }
 

@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include <algorithm>
@@ -10,19 +11,19 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/threads.h"
+#include "lyco/train/batches.h"
 #include "lyco/train/device.h"
-#include "lyco/train/loss.h"
-#include "lyco/train/rcnn_loss.h"
-#include "lyco/train/recipe.h"
+#include "lyco/train/distil.h"
 
 namespace lyco {
 namespace {
 
-constexpr int kCalibrationShards = 8;
+constexpr int kCalibrationBatches = 8;
+constexpr int kStepsAhead = 6;
 
 struct ShardResult {
   at::Tensor losses;
-  std::vector<at::Tensor> gradients;  ///< Undefined for a weight that the shard did not reach.
+  std::vector<at::Tensor> gradients;  ///< Flat; undefined for a weight that the shard did not reach.
 };
 
 /// Adds the other shards' losses and gradients to the first's.
@@ -38,12 +39,18 @@ ShardResult add_up(const std::vector<ShardResult>& shards) {
   return sum;
 }
 
-double norm_of(const std::vector<at::Tensor>& gradients) {
-  double squares = 0;
-  for (const at::Tensor& gradient : gradients) {
-    if (gradient.defined()) squares += std::pow(gradient.norm().item<double>(), 2);
-  }
-  return std::sqrt(squares);
+std::vector<at::Tensor> values_of(const TorchWeights& weights) {
+  std::vector<at::Tensor> values;
+  for (const auto& [name, tensor] : weights) values.push_back(tensor.detach());
+  return values;
+}
+
+/// The mean, over a few parts of `value`, of each part's largest magnitude. A part is about a
+/// photo's worth, so that the figure does not grow with the batch.
+float typical_peak(const at::Tensor& value, std::int64_t parts) {
+  std::vector<at::Tensor> peaks = value.chunk(parts);
+  for (at::Tensor& peak : peaks) peak = peak.abs().max();
+  return at::stack(peaks).to(at::kFloat).mean().item<float>();
 }
 
 }  // namespace
@@ -52,44 +59,53 @@ struct Learner::State {
   Model start;
   const Dataset* data;
   LearnerOptions options;
-  Recipe recipe =
-      options.paper ? paper_recipe(start, options.seed) : quick_recipe(start, options.fine_tuning);
-  TorchWeights weights = to_torch(start.weights, torch_device(options.device));
-  TorchWeights average =
-      recipe.averaged ? to_torch(start.weights, torch_device(options.device)) : TorchWeights();
-  TorchWeights moments;
-  std::vector<std::pair<std::string, Update>> updates;
-  std::vector<at::Tensor> learnt;  ///< In the order of `updates`.
+  at::Device device = torch_device(options.device);
+  Recipe recipe = options.paper ? paper_recipe(start, options.seed)
+                                : quick_recipe(start, options.fine_tuning, options.device);
+  TorchWeights weights = to_torch(start.weights, device);
+  TorchWeights average = recipe.averaged ? to_torch(start.weights, device) : TorchWeights();
+  Optimizer optimizer;
+  std::optional<Distiller> distiller;
+  BatchQueue batches{start, *data, recipe, options.seed, device};
 
   void learn(const Node& node) {
     using namespace weight_name;
     for (const char* ending : {kKernel, kBias, kNormScale, kNormShift}) {
       const auto weight = weights.find(node.name + ending);
       const Update update = recipe.update(node, ending);
-      if (weight == weights.end() || update.rule == Rule::kFrozen) continue;
-      add_moments(weight->first, weight->second, update.rule, moments);
-      updates.emplace_back(weight->first, update);
-      learnt.push_back(weight->second.requires_grad_());
+      if (weight != weights.end() && update.rule != Rule::kFrozen)
+        optimizer.add(weight->first, weight->second, update);
     }
   }
 
-  /// The three sets of tensors under one list of names.
+  void distil(const Safetensors& teacher) {
+    for (const auto& [name, weight] : distiller.emplace(teacher, start, device, options.bf16).weights())
+      optimizer.add(name, weight, {Rule::kAdam, 0.002});
+  }
+
+  /// All that changes in training, under one list of names.
   TorchWeights all() const {
     TorchWeights named;
-    for (const auto& [prefix, tensors] :
-         {std::pair("weights/", &weights), {"average/", &average}, {"moments/", &moments}}) {
-      for (const auto& [name, tensor] : *tensors) named[prefix + name] = tensor.detach();
-    }
+    const auto add = [&](const char* prefix, const TorchWeights& tensors) {
+      for (const auto& [name, tensor] : tensors) named[prefix + name] = tensor.detach();
+    };
+    add("weights/", weights);
+    add("average/", average);
+    add("moments/", optimizer.moments());
+    if (distiller) add("distiller/", distiller->weights());
     return named;
   }
 
-  /// Runs `job(i)` for each i below `count`. With one shard, LibTorch's own threads have the cores.
+  /// Runs `job(i)` for each i below `count`. With one shard, LibTorch's own threads or the GPU do
+  /// the work side by side.
   template <typename Job>
   void for_each(std::size_t count, const Job& job) const {
     const auto run = [&](std::size_t i) {
       at::init_num_threads();
+      // Only for the job, as the same thread also draws crops, which must not depend on that.
       at::Context::setFlushDenormal(true);
-      job(i);
+      tbb::this_task_arena::isolate([&] { job(i); });
+      at::Context::setFlushDenormal(false);
     };
     if (recipe.shards > 1) {
       tbb::parallel_for(std::size_t{0}, count, run);
@@ -98,81 +114,98 @@ struct Learner::State {
     }
   }
 
-  at::Tensor losses(const TorchWeights& with, Step step, const ForwardOptions& forward,
-                    Random& random) const {
-    const std::vector<Example> images = recipe.draw(*data, step, random);
-    if (!start.is_mask_rcnn()) return compute_losses(start, with, images, forward, random);
-    const RcnnPass pass(start, with, images, forward);
-    return pass.losses(pass.draw_samples(recipe.sample_sizes, random)).stacked();
+  void order_ahead(Step step) {
+    // On the CPU no core is idle, so all draw a step's own batches just before it.
+    const int last = step.number + (device.is_cuda() ? kStepsAhead : 0);
+    for (int number = step.number; number <= last; ++number) {
+      if (options.steps && number > *options.steps) return;
+      batches.order({number, options.steps ? (number - 1.0) / *options.steps : step.progress});
+    }
   }
 
-  ShardResult run_shard(Step step, std::uint64_t shard) const {
-    Random random{options.seed, static_cast<std::uint64_t>(step.number), shard};
+  ShardResult run_shard(Step step, const Batch& batch, bool first) const {
     // One shard alone moves the running statistics, so that no two threads write them.
-    NormMode norm = shard == 0 ? NormMode::kBatchAndUpdate : NormMode::kBatch;
-    if (step.progress >= recipe.batch_norm_until) norm = NormMode::kRunning;
-    const at::Tensor share =
-        losses(weights, step, {.norm = norm, .bf16 = options.bf16}, random) / recipe.shards;
-    if (!share.requires_grad())
-      return {share, std::vector<at::Tensor>(learnt.size())};  // All is crowd.
-    return {share.detach(), torch::autograd::grad({share.sum()}, learnt, {}, /*retain_graph=*/false,
-                                                  /*create_graph=*/false, /*allow_unused=*/true)};
+    ForwardOptions forward{.norm = first ? NormMode::kBatchAndUpdate : NormMode::kBatch,
+                           .bf16 = options.bf16};
+    if (step.progress >= recipe.batch_norm_until) forward.norm = NormMode::kRunning;
+    at::Tensor pixels;
+    at::Tensor features;
+    forward.observe = [&](const Node& node, const at::Tensor& value) {
+      if (node.op == Op::kPixels) pixels = value;
+      if (distiller && node.name == distiller->layer()) features = value;
+    };
+    const at::Tensor losses = batch(weights, forward);
+    at::Tensor total = losses.sum();
+    if (distiller && distillation_weight(step) > 0)
+      total = total + distillation_weight(step) * distiller->loss(pixels, features);
+
+    ShardResult result{losses.detach() / recipe.shards,
+                       std::vector<at::Tensor>(optimizer.weights().size())};
+    if (!total.requires_grad()) return result;  // All is crowd.
+    result.gradients = torch::autograd::grad({total / recipe.shards}, optimizer.weights(), {},
+                                             /*retain_graph=*/false,
+                                             /*create_graph=*/false, /*allow_unused=*/true);
+    for (at::Tensor& gradient : result.gradients) {
+      if (gradient.defined()) gradient = flatten_weight(gradient);
+    }
+    return result;
   }
 };
 
 Learner::Learner(const Model& start, const Dataset& data, const LearnerOptions& options)
     : state_(std::make_unique<State>(start, &data, options)) {
-  at::set_num_threads(std::max(thread_limit() / state_->recipe.shards, 1));
+  const int cores = options.device == Device::kCpu ? thread_limit() : 1;
+  at::set_num_threads(std::max(cores / state_->recipe.shards, 1));
   for (const Graph* graph : start.graphs()) {
     for (const Node& node : graph->nodes) state_->learn(node);
   }
+  if (options.distil_from != nullptr)
+    within("--distil", [&] { state_->distil(*options.distil_from); });
 }
 
 Learner::~Learner() = default;
 
 LossValues Learner::step(int number, double progress) {
-  const State& state = *state_;
-  std::vector<ShardResult> shards(state.recipe.shards);
+  State& state = *state_;
+  const Step step{number, progress};
+  state.order_ahead(step);
+  const std::vector<Batch> batches = state.batches.take(step);
+  std::vector<ShardResult> shards(batches.size());
   state.for_each(shards.size(),
-                 [&](std::size_t i) { shards[i] = state.run_shard({number, progress}, i); });
-  const ShardResult sum = add_up(shards);
-  const double norm = norm_of(sum.gradients);
-  if (!std::isfinite(norm + sum.losses.sum().item<double>())) {
-    throw Error("the loss is not finite at step {}", number);
-  }
-
-  const double factor = state.options.pace * state.recipe.rate_factor({number, progress});
-  const double clip = state.recipe.max_gradient_norm / norm;
-  state.for_each(sum.gradients.size(), [&](std::size_t i) {
-    if (!sum.gradients[i].defined()) return;
-    const auto& [name, peak] = state.updates[i];
-    update_weight(name, clip < 1 ? sum.gradients[i] * clip : sum.gradients[i],
-                  {peak.rule, peak.rate * factor}, number, state.weights, state.moments);
-  });
+                 [&](std::size_t i) { shards[i] = state.run_shard(step, batches[i], i == 0); });
+  ShardResult sum = add_up(shards);
+  const at::Tensor norm = clip_gradients(sum.gradients, state.recipe.max_gradient_norm);
+  const auto updates = state.optimizer.step(
+      number, state.options.pace * state.recipe.rate_factor(step), sum.gradients);
+  state.for_each(updates.size(), [&](std::size_t i) { updates[i](); });
   // The average reaches back over about the last twentieth of the steps so far.
-  for (const auto& [name, average] : state.average) {
-    average.lerp_(state.weights.at(name).detach(), 20.0 / (19 + number));
-  }
+  if (state.recipe.averaged)
+    at::_foreach_lerp_(values_of(state.average), values_of(state.weights), 20.0 / (19 + number));
 
+  // A gradient that is not finite spoils the losses too. Here alone does a step wait for a GPU.
+  const at::Tensor values = (sum.losses + 0 * norm).to(at::kCPU, at::kDouble);
   LossValues losses;
-  for (std::int64_t i = 0; double& loss : losses) loss = sum.losses[i++].item<double>();
+  std::copy_n(values.const_data_ptr<double>(), losses.size(), losses.begin());
+  if (!cv::checkRange(losses)) throw Error("the loss is not finite at step {}", number);
   return losses;
 }
 
 Model Learner::model() const {
-  const TorchWeights& weights = state_->recipe.averaged ? state_->average : state_->weights;
-  // A node's range is the mean of its largest magnitude in each of a few batches.
-  std::array<Ranges, kCalibrationShards> peaks;
-  state_->for_each(peaks.size(), [&](std::size_t i) {
+  const State& state = *state_;
+  const TorchWeights& weights = state.recipe.averaged ? state.average : state.weights;
+  // A node's range is the mean of its peaks in a few batches.
+  const std::int64_t parts = state.device.is_cuda() ? 12 : 1;
+  std::array<Ranges, kCalibrationBatches> peaks;
+  state.for_each(peaks.size(), [&](std::size_t i) {
     const at::NoGradGuard no_gradients;
-    Random random{state_->options.seed, 0, i};
     const auto observe = [&](const Node& node, const at::Tensor& value) {
       float& peak = peaks.at(i)[node.name];
-      peak = std::max(peak, value.abs().max().item<float>());
+      peak = std::max(peak, typical_peak(value, parts));
     };
-    state_->losses(weights, {static_cast<int>(i) + 1, 1}, {.observe = observe}, random);
+    constexpr int kLateStep = 1'000'000;
+    state.batches.draw({kLateStep + static_cast<int>(i), 1}, 0)(weights, {.observe = observe});
   });
-  Model model = state_->start;
+  Model model = state.start;
   model.weights = from_torch(weights);
   for (const Graph* graph : model.graphs()) {
     for (const Node& node : graph->nodes) {

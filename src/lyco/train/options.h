@@ -26,6 +26,8 @@ struct TrainOptions {
   ClassOptions classes;
   std::vector<std::string> ripe_classes;      ///< Default: those whose names say so.
   std::vector<std::string> ungraded_classes;  ///< They teach finding, and nothing of ripeness.
+  /// Ungraded too, but for the fruit whose colour tells their stage.
+  std::vector<std::string> graded_by_colour;
   std::string architecture;                   ///< Default: that of `init`.
   /// A bundled model, a file, a name on the hub or kRandomInit. Default: random weights for
   /// `fast`, ImageNet's for another architecture, and without one the bundled `fast`.
@@ -33,6 +35,7 @@ struct TrainOptions {
   /// A model that completes the sets with boxes alone. Default: a model that is fine-tuned
   /// outlines their boxes itself.
   std::string teacher;
+  std::string distil;  ///< A network whose features the model learns too: a file or a name on the hub.
   bool paper_recipe = false;
   std::optional<int> size;  ///< Default: the starting model's.
   std::optional<double> minutes;

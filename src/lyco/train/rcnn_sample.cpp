@@ -64,23 +64,29 @@ std::vector<int> pick(const std::vector<int>& matches, int count, int fruit, Ran
 
 }  // namespace
 
-RcnnSample draw_sample(const Pyramid& pyramid, std::vector<Box> proposals,
-                       const std::vector<Target>& targets, const SampleSizes& sizes,
-                       Random& random) {
-  RcnnSample sample;
+std::vector<RcnnSample::Anchor> sample_anchors(const Pyramid& pyramid,
+                                               const std::vector<Target>& targets,
+                                               const SampleSizes& sizes, Random& random) {
   std::vector<Box> anchors(std::size_t{kAnchorsPerCell} * pyramid.cell_count());
   for (int number = 0; Box& anchor : anchors) anchor = pyramid.anchor(number++);
-  std::vector<int> matches = match(anchors, targets, {0.3, 0.7, true});
+  const std::vector<int> matches = match(anchors, targets, {0.3, 0.7, true});
+  std::vector<RcnnSample::Anchor> sample;
   for (const int i : pick(matches, sizes.anchors, sizes.anchors / 2, random))
-    sample.anchors.push_back({i, matches[i]});
+    sample.push_back({i, matches[i]});
+  return sample;
+}
 
+std::vector<RcnnSample::Region> sample_regions(std::vector<Box> proposals,
+                                               const std::vector<Target>& targets,
+                                               const SampleSizes& sizes, Random& random) {
   for (const Target& target : targets) {
     if (!target.crowd) proposals.push_back(target.box);
   }
-  matches = match(proposals, targets, {0.5, 0.5, false});
+  const std::vector<int> matches = match(proposals, targets, {0.5, 0.5, false});
+  std::vector<RcnnSample::Region> sample;
   for (int masks = 0; const int i : pick(matches, sizes.regions, sizes.regions / 4, random)) {
     const bool outlined = matches[i] != kBackground && targets[matches[i]].outlined;
-    sample.regions.push_back({proposals[i], matches[i], outlined && ++masks <= sizes.masks});
+    sample.push_back({proposals[i], matches[i], outlined && ++masks <= sizes.masks});
   }
   return sample;
 }

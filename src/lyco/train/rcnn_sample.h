@@ -32,12 +32,18 @@ struct RcnnSample {
   std::vector<Region> regions;
 };
 
+// What lies mostly on a crowd is never background.
+
 /// An anchor shows a fruit from IoU 0.7, or if no anchor fits that fruit better, and background
-/// under 0.3. For a region, which is a proposal or a fruit's own box, both limits are 0.5. What
-/// lies mostly on a crowd is never background.
-RcnnSample draw_sample(const Pyramid& pyramid, std::vector<Box> proposals,
-                       const std::vector<Target>& targets, const SampleSizes& sizes,
-                       Random& random);
+/// under 0.3.
+std::vector<RcnnSample::Anchor> sample_anchors(const Pyramid& pyramid,
+                                               const std::vector<Target>& targets,
+                                               const SampleSizes& sizes, Random& random);
+
+/// A region, which is a proposal or a fruit's own box, shows a fruit from IoU 0.5.
+std::vector<RcnnSample::Region> sample_regions(std::vector<Box> proposals,
+                                               const std::vector<Target>& targets,
+                                               const SampleSizes& sizes, Random& random);
 
 /// The target's coverage from 0 to 1 on a grid over `region`, as RoIAlign sees it. The target's
 /// coverage has the image's own pixels.

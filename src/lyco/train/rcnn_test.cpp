@@ -8,6 +8,7 @@
 #include "lyco/train/recipe.h"
 #include "lyco/train/setup.h"
 #include "lyco/train/train.h"
+#include "lyco/train/views.h"
 
 namespace lyco {
 namespace {
@@ -40,7 +41,7 @@ TEST_F(RcnnTest, ThePapersRecipeTrainsOnEveryImageAndTunesNothing) {
     const std::vector<Example> batch = recipe.draw(data, {step, 0}, random);
     ASSERT_EQ(batch.size(), 1);
     for (std::size_t i = 0; i < uses.size(); ++i)
-      uses.at(i) += cv::norm(batch[0].image, data.at(i).image) == 0 ? 1 : 0;
+      uses.at(i) += cv::norm(batch[0].image, whole_image(data.at(i)).image) == 0 ? 1 : 0;
   }
   EXPECT_THAT(uses, ElementsAre(2, 2, 2));
 
@@ -115,7 +116,7 @@ TEST(RcnnSample, FollowsItsLimits) {
   for (Box& box : proposals)
     box = {random.uniform(0, 180), random.uniform(0, 180), random.uniform(40, 80),
            random.uniform(40, 80)};
-  const RcnnSample sample = draw_sample(pyramid, proposals, targets, {.regions = 200}, random);
+  const RcnnSample sample{sample_anchors(pyramid, targets, {}, random), sample_regions(proposals, targets, {.regions = 200}, random)};
   EXPECT_EQ(sample.anchors.size(), 256);
   EXPECT_EQ(sample.regions.size(), 200);
   for (const int target : {0, 1}) {  // No anchor overlaps the first by as much as 0.1.

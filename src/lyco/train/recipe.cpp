@@ -1,5 +1,7 @@
 #include "lyco/train/recipe.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -8,11 +10,13 @@
 #include "lyco/net/dense.h"
 #include "lyco/net/maskrcnn.h"
 #include "lyco/train/augment.h"
+#include "lyco/train/views.h"
 
 namespace lyco {
 namespace {
 
 constexpr double kMaxGradientNorm = 10;
+constexpr double kFineTuningDecay = 1;
 /// From here on, the few large crops of a shard differ too much in their light for batch norm.
 constexpr double kSettled = 0.8;
 
@@ -30,50 +34,76 @@ double detectron_schedule(Step step) {
          (step.progress < 8.0 / 9 ? 1 : 0.1);
 }
 
-std::vector<Example> draw_crops(const Dataset& data, int side, int count, Random& random) {
-  std::vector<Example> crops(count);
-  for (Example& crop : crops) crop = draw_crop(data, side, random);
-  return crops;
+/// A new model first learns what a fruit is, and ends on crops that are more like real photos.
+double variety_at(Step step, bool fine_tuning) {
+  constexpr double kRampSteps = 1000;
+  constexpr double kMild = 0.5;
+  if (fine_tuning) return kMild;
+  return std::min(step.number / kRampSteps, step.progress < 0.9 ? 1 : kMild);
 }
 
-/// The crops of a shard, until a run has come so far.
-struct Phase {
-  double until;
+/// The crops of a shard.
+struct Crops {
   int side;
   int count;
 };
 
+std::vector<Example> draw_crops(const Dataset& data, Crops crops, double variety, Random& random) {
+  const auto key = static_cast<std::uint64_t>(random.index(std::numeric_limits<int>::max()));
+  std::vector<Example> examples(crops.count);
+  tbb::parallel_for(std::size_t{0}, examples.size(), [&](std::size_t i) {
+    Random own{key, i};
+    examples[i] = draw_crop(data, crops.side, variety, own);
+  });
+  return examples;
+}
+
 /// Small crops show the most fruit for their cost. Larger ones at the end are more like the whole
 /// images that the model will see.
-using Phases = std::array<Phase, 3>;
-constexpr Phases kFastPhases{{{0.55, 192, 8}, {kSettled, 256, 5}, {1, 320, 3}}};
-constexpr Phases kAccuratePhases{{{0.55, 256, 5}, {kSettled, 320, 4}, {1, 384, 3}}};
+Crops crops_for_cpu(bool large_model, double progress) {
+  if (progress < 0.55) return large_model ? Crops{256, 5} : Crops{192, 8};
+  if (progress < kSettled) return large_model ? Crops{320, 4} : Crops{256, 5};
+  return {large_model ? 384 : 320, 3};
+}
 
-const Phase& phase_at(const Phases& phases, double progress) {
-  return *std::ranges::upper_bound(phases.begin(), phases.end() - 1, progress, {}, &Phase::until);
+/// A GPU has the time for large crops throughout, which alone hold the whole of a large fruit.
+Crops crops_for_gpu(bool large_model, int step) {
+  constexpr auto kFastCycle =
+      std::to_array<Crops>({{256, 96}, {384, 44}, {256, 96}, {384, 44}, {256, 96}, {576, 20}});
+  constexpr auto kAccurateCycle =
+      std::to_array<Crops>({{288, 64}, {448, 28}, {288, 64}, {448, 28}, {288, 64}, {704, 12}});
+  return (large_model ? kAccurateCycle : kFastCycle).at(step % kFastCycle.size());
 }
 
 /// A trained model goes on as its training ended: on large crops, with its batch norm settled.
-Recipe dense_recipe(const Model& model, bool fine_tuning) {
+Recipe dense_recipe(const Model& model, bool fine_tuning, Device device) {
+  const bool gpu = device == Device::kCuda;
   // Larger steps adapt no sooner, and leave a noise in the weights that minutes do not settle.
-  const double pace = fine_tuning ? 0.125 : 1;
-  const auto update = [pace](const Node& node, std::string_view ending) -> Update {
+  const double pace = (fine_tuning ? 0.125 : 1) * (gpu ? 1.3 : 1);
+  const auto update = [=](const Node& node, std::string_view ending) -> Update {
     using namespace weight_name;
     if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
-    const double share = pace * (node.name.starts_with(kResNetPrefix) ? 0.6 : 1);
-    return node.norm && ending == kKernel ? Update{Rule::kMuon, 0.01 * share}
-                                          : Update{Rule::kAdam, 0.004 * share};
+    // What weights knew at the start is worth keeping, so they decay towards it.
+    const bool pretrained = node.name.starts_with(kResNetPrefix);
+    if (node.norm && ending == kKernel) {
+      if (fine_tuning) return {Rule::kMuon, 0.01 * pace, kFineTuningDecay, true};
+      return {Rule::kMuon, 0.01 * pace, pretrained ? 0.025 : 0.05, pretrained};
+    }
+    return {Rule::kAdam, (pretrained ? 0.002 : 0.004) * pace, fine_tuning ? kFineTuningDecay : 0,
+            fine_tuning};
   };
-  const Phases& phases = model.architecture == kAccurate ? kAccuratePhases : kFastPhases;
-  const auto draw = [phases, fine_tuning](const Dataset& data, Step step, Random& random) {
-    const Phase& phase = phase_at(phases, fine_tuning ? 1 : step.progress);
-    return draw_crops(data, phase.side, phase.count, random);
+  const bool large = model.architecture == kAccurate;
+  const auto draw = [=](const Dataset& data, Step step, Random& random) {
+    const Crops crops = gpu ? crops_for_gpu(large, step.number)
+                            : crops_for_cpu(large, fine_tuning ? 1 : step.progress);
+    return draw_crops(data, crops, variety_at(step, fine_tuning), random);
   };
-  return {.shards = 2,
+  const double settled = gpu ? 1 : kSettled;
+  return {.shards = gpu ? 1 : 2,
           .draw = draw,
           .update = update,
           .rate_factor = quick_schedule,
-          .batch_norm_until = fine_tuning ? 0 : kSettled,
+          .batch_norm_until = fine_tuning ? 0 : settled,
           .max_gradient_norm = kMaxGradientNorm,
           .averaged = true};
 }
@@ -83,19 +113,22 @@ bool rcnn_learns(const Node& node, std::string_view ending) {
   return !node.frozen && (ending == weight_name::kKernel || ending == weight_name::kBias);
 }
 
-Recipe rcnn_recipe(const Model& model, bool fine_tuning) {
-  const double pace = fine_tuning ? 0.5 : 1;
-  const int side = std::clamp(model.size / 64 * 32, 128, 512);
+Recipe rcnn_recipe(const Model& model, bool fine_tuning, Device device) {
+  const bool gpu = device == Device::kCuda;
+  const double pace = (fine_tuning ? 0.5 : 1) * (gpu ? 1.3 : 1);
+  const Crops crops{std::clamp(model.size / 64 * 32, 128, 512), gpu ? 16 : 2};
+  const auto draw = [=](const Dataset& data, Step step, Random& random) {
+    return draw_crops(data, crops, variety_at(step, fine_tuning), random);
+  };
   const auto update = [pace](const Node& node, std::string_view ending) -> Update {
     if (!rcnn_learns(node, ending)) return {};
     if (node.norm) return {Rule::kAdam, 6e-5 * pace};
     // Muon's cost grows with the cube of a layer's width.
     if (node.channels > kPyramidChannels) return {Rule::kAdam, 1.5e-4 * pace};
     const bool hidden_kernel = ending == weight_name::kKernel && node.channels == kPyramidChannels;
-    return hidden_kernel ? Update{Rule::kMuon, 0.005 * pace} : Update{Rule::kAdam, 5e-4 * pace};
+    return hidden_kernel ? Update{Rule::kMuon, 0.005 * pace, 0.05} : Update{Rule::kAdam, 5e-4 * pace};
   };
-  return {.draw = [side](const Dataset& data, Step /*step*/,
-                         Random& random) { return draw_crops(data, side, 2, random); },
+  return {.draw = draw,
           .sample_sizes = {.anchors = 128, .proposals = 300, .regions = 96, .masks = 8},
           .update = update,
           .rate_factor = quick_schedule,
@@ -105,8 +138,8 @@ Recipe rcnn_recipe(const Model& model, bool fine_tuning) {
 
 }  // namespace
 
-Recipe quick_recipe(const Model& model, bool fine_tuning) {
-  return (model.is_mask_rcnn() ? rcnn_recipe : dense_recipe)(model, fine_tuning);
+Recipe quick_recipe(const Model& model, bool fine_tuning, Device device) {
+  return (model.is_mask_rcnn() ? rcnn_recipe : dense_recipe)(model, fine_tuning, device);
 }
 
 Recipe paper_recipe(const Model& model, std::uint64_t seed) {
@@ -125,5 +158,7 @@ Recipe paper_recipe(const Model& model, std::uint64_t seed) {
   };
   return {.draw = draw, .update = update, .rate_factor = detectron_schedule};
 }
+
+double distillation_weight(Step step) { return 4 * std::max(1 - step.progress / 0.85, 0.0); }
 
 }  // namespace lyco

@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 
+#include "lyco/engine/precision.h"
 #include "lyco/train/optimizer.h"
 #include "lyco/train/rcnn_sample.h"
 
@@ -31,10 +32,13 @@ struct Recipe {
   bool averaged = false;  ///< The result is a running average of the weights.
 };
 
-/// lyco's own, which gets the most from a CPU's time. Fine-tuning takes smaller steps.
-Recipe quick_recipe(const Model& model, bool fine_tuning);
+/// lyco's own, which gets the most from the device's time. Fine-tuning takes smaller steps.
+Recipe quick_recipe(const Model& model, bool fine_tuning, Device device);
 
 /// That of Afonso et al. 2020, with Detectron's schedule. `model` is a Mask R-CNN.
 Recipe paper_recipe(const Model& model, std::uint64_t seed);
+
+/// The weight of a distillation loss. It fades, so that the last steps serve the labels alone.
+double distillation_weight(Step step);
 
 }  // namespace lyco

@@ -12,6 +12,7 @@
 #include "lyco/measure/ripeness.h"
 #include "lyco/net/maskrcnn.h"
 #include "lyco/net/model_file.h"
+#include "lyco/train/stages.h"
 #include "lyco/train/teacher.h"
 
 namespace lyco {
@@ -48,12 +49,18 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
   for (Labels& labels : setup.train) sets.push_back(&labels);
   if (setup.val) sets.push_back(&*setup.val);
   apply_class_options(sets, options.classes);
+  if (!options.graded_by_colour.empty()) {
+    for (Labels* labels : sets) grade_by_colour(*labels, options.graded_by_colour);
+  }
   std::vector<std::string> names = share_classes(sets);
   for (const std::string& name : options.ungraded_classes)
     require_class({names.begin(), names.end()}, name, "--ungraded-classes");
+  for (const std::string& name : options.graded_by_colour)
+    require_class({names.begin(), names.end()}, name, "--grade-by-colour");
   // They go last, past the model's classes.
   const auto ungraded = std::ranges::stable_partition(names, [&](const std::string& name) {
-    return std::ranges::count(options.ungraded_classes, name) == 0;
+    return std::ranges::count(options.ungraded_classes, name) == 0 &&
+ std::ranges::count(options.graded_by_colour, name) == 0;
   });
   if (ungraded.size() == names.size() && !names.empty())
     throw Error("--ungraded-classes leaves no class to learn; use --classes one instead");
@@ -158,6 +165,14 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
   if (options.pace != 1) text += fmt::format("pace {}", options.pace);
   std::optional<StoredModel> teacher;
   if (!options.teacher.empty()) text += teacher.emplace(load_model(options.teacher)).sha256;
+  if (!options.distil.empty()) {
+    const fs::path path = locate_weights(options.distil, progress);
+    within(path.string(), [&] {
+      const std::string bytes = read_file(path);
+      setup.distil_from = decode_safetensors(bytes);
+      text += sha256_hex(bytes);
+    });
+  }
   std::set<std::string> trained_on;
   std::set<std::string> validated_on;
   for (const Labels& labels : setup.train) text += fingerprint_of(labels, trained_on);
@@ -169,8 +184,8 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
     progress.warn(fmt::format(
         "{} of the validation images are trained on too, which flatters the figures", shared));
   }
-  if (setup.start.model.is_mask_rcnn() && !options.ungraded_classes.empty()) {
-    throw UsageError("Mask R-CNN finds fruit by their class, so it takes no --ungraded-classes");
+  if (setup.start.model.is_mask_rcnn() && !(options.ungraded_classes.empty() && options.graded_by_colour.empty())) {
+    throw UsageError("Mask R-CNN finds fruit by their class, so it takes neither --ungraded-classes nor --grade-by-colour");
   }
   complete_boxes(teacher, setup, progress);
   require_outlines(setup);

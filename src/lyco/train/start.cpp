@@ -48,8 +48,7 @@ std::string default_init(const std::string& architecture) {
 
 Start from_stored(const std::string& init, const TrainOptions& options,
                   const ClassChoice& choose_classes, Progress& progress) {
-  const fs::path path =
-      is_hub_name(init) && !fs::exists(init) ? fetch_from_hub(init, progress) : locate_model(init);
+  const fs::path path = locate_weights(init, progress);
   Start start = within(path.string(), [&] {
     Safetensors contents = decode_safetensors(read_file(path));
     if (is_model(contents))
@@ -57,12 +56,15 @@ Start from_stored(const std::string& init, const TrainOptions& options,
     return from_foreign(ForeignWeights(std::move(contents.tensors)), options, choose_classes({}),
                         progress);
   });
-  start.origin =
-      init == kFast || init == kAccurate ? fmt::format("the bundled {} model", init) : init;
+  start.origin = bundled_models().contains(init) ? fmt::format("the bundled {} model", init) : init;
   return start;
 }
 
 }  // namespace
+
+fs::path locate_weights(const std::string& name, Progress& progress) {
+  return is_hub_name(name) && !fs::exists(name) ? fetch_from_hub(name, progress) : locate_model(name);
+}
 
 Start make_start(const TrainOptions& options, const ClassChoice& choose_classes,
                  Progress& progress) {

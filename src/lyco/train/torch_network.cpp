@@ -1,7 +1,5 @@
 #include "lyco/train/torch_network.h"
 
-#include "lyco/train/winograd.h"
-
 namespace lyco {
 namespace {
 
@@ -11,10 +9,6 @@ at::Tensor apply_kernel(const Node& node, const at::Tensor& input, const at::Ten
                         const at::Tensor& bias, bool padded) {
   if (node.op == Op::kDeconv)
     return at::conv_transpose2d(input, kernel.transpose(0, 1), bias, node.stride);
-  if (padded && node.stride == 1 && suits_winograd(input, kernel)) {
-    const at::Tensor value = winograd_convolve(input, kernel);
-    return bias.defined() ? value.add_(bias.view({-1, 1, 1})) : value;
-  }
   return at::conv2d(input, kernel, bias, node.stride, padded ? node.kernel / 2 : 0, 1, node.groups);
 }
 
@@ -65,19 +59,18 @@ Tensors from_torch(const TorchWeights& weights) {
   return tensors;
 }
 
-at::Tensor stack_images(const std::vector<cv::Mat>& images) {
+at::Tensor stack_images(const std::vector<cv::Mat>& images, at::Device reader) {
   const cv::Mat& first = images.front();
-  const at::Tensor stack =
-      at::empty({std::ssize(images), first.rows, first.cols, first.channels()});
-  for (std::int64_t i = 0; const cv::Mat& image : images) {
-    cv::Mat place(first.size(), CV_32FC(first.channels()), stack[i++].data_ptr());
-    image.convertTo(place, CV_32F);
-  }
+  const at::Tensor stack = at::empty(
+      {std::ssize(images), first.rows, first.cols, first.channels()},
+      at::dtype(first.depth() == CV_8U ? at::kByte : at::kFloat).pinned_memory(reader.is_cuda()));
+  for (std::int64_t i = 0; const cv::Mat& image : images)
+    image.copyTo(cv::Mat(first.size(), first.type(), stack[i++].data_ptr()));
   return stack.permute({0, 3, 1, 2});
 }
 
 cv::Mat copy_to_mat(const at::Tensor& maps, std::int64_t index) {
-  const at::Tensor map = maps.detach()[index].permute({1, 2, 0}).contiguous();
+  const at::Tensor map = maps.detach()[index].permute({1, 2, 0}).to(at::kFloat).cpu().contiguous();
   const auto side = [&](int axis) { return static_cast<int>(map.size(axis)); };
   return cv::Mat(side(0), side(1), CV_32FC(side(2)), map.data_ptr()).clone();
 }
@@ -97,7 +90,7 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
       const at::Tensor& source = values[node.input];
       value = at::upsample_nearest2d(source, {2 * source.size(2), 2 * source.size(3)});
     } else {
-      value = input.to(weights.begin()->second.device());
+      value = send(input, weights.begin()->second.device());
       value = (node.op == Op::kPixels ? value / 255 : value)
                   .to(options.bf16 ? at::kBFloat16 : at::kFloat)
                   .contiguous(at::MemoryFormat::ChannelsLast);
@@ -107,29 +100,34 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
   }
   std::vector<at::Tensor> outputs;
   outputs.reserve(graph.outputs.size());
-  for (const int output : graph.outputs) outputs.push_back(values[output].to(at::kFloat).cpu());
+  for (const int output : graph.outputs) outputs.push_back(values[output]);
   return outputs;
 }
 
-at::Tensor cut_windows(const at::Tensor& features, const std::vector<Box>& windows, int cells) {
-  // grid_sampler takes points from -1 to 1 across the map; the windows' grids go one below another.
-  const double half_width = static_cast<double>(features.size(3)) / 2;
-  const double half_height = static_cast<double>(features.size(2)) / 2;
-  std::vector<float> points;
-  for (const Box& window : windows) {
-    for (int y = 0; y < cells; ++y) {
-      for (int x = 0; x < cells; ++x) {
-        points.push_back(
-            static_cast<float>((window.x + (x + 0.5) * window.width / cells) / half_width - 1));
-        points.push_back(
-            static_cast<float>((window.y + (y + 0.5) * window.height / cells) / half_height - 1));
-      }
+at::Tensor cut_windows(const at::Tensor& features, const std::vector<Window>& windows, int cells) {
+  // The maps go one below another, and so do the windows' grids. grid_sampler takes points from -1 to
+  // 1 across that stack.
+  const auto width = static_cast<double>(features.size(3));
+  const auto height = static_cast<double>(features.size(2));
+  const double stack_height = height * static_cast<double>(features.size(0));
+  std::vector<float> axes;
+  for (const auto& [map, box] : windows) {
+    for (int i = 0; i < cells; ++i) {
+      const double share = (i + 0.5) / cells;
+      const double y = map * height + std::clamp(box.y + share * box.height, 0.5, height - 0.5);
+      axes.push_back(static_cast<float>(2 * (box.x + share * box.width) / width - 1));
+      axes.push_back(static_cast<float>(2 * y / stack_height - 1));
     }
   }
+  const at::Tensor along = send(at::tensor(axes), features.device()).view({-1, cells, 2});
+  const at::Tensor points = at::stack(
+      at::broadcast_tensors({along.select(2, 0).unsqueeze(1), along.select(2, 1).unsqueeze(2)}), 3);
+  const at::Tensor stack =
+      features.to(at::kFloat).permute({0, 2, 3, 1}).flatten(0, 1).unsqueeze(0).permute({0, 3, 1, 2});
   constexpr int kBilinear = 0;
   constexpr int kHoldBorder = 1;
-  return at::grid_sampler(features, at::tensor(points).view({1, -1, cells, 2}), kBilinear,
-                          kHoldBorder, /*align_corners=*/false)
+  return at::grid_sampler(stack, points.view({1, -1, cells, 2}), kBilinear, kHoldBorder,
+                          /*align_corners=*/false)
       .view({features.size(1), -1, cells, cells})
       .transpose(0, 1);
 }

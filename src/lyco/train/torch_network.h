@@ -24,13 +24,17 @@ inline at::MemoryFormat layout_for(std::int64_t axes) {
   return axes == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
 }
 
-/// Stacks images of one size and type, 8-bit or f32, as f32.
-at::Tensor stack_images(const std::vector<cv::Mat>& images);
+/// Stacks images of one size and type, 8-bit or f32, in memory that `reader` copies from quickly.
+at::Tensor stack_images(const std::vector<cv::Mat>& images, at::Device reader = at::kCPU);
+/// Copies `tensor` to `device` without waiting for what runs there.
+inline at::Tensor send(const at::Tensor& tensor, at::Device device) {
+  return tensor.to(device, tensor.scalar_type(), /*non_blocking=*/true);
+}
 /// [cell, channel], through all maps of a batch.
 inline at::Tensor by_cell(const at::Tensor& maps) {
   return maps.permute({0, 2, 3, 1}).flatten(0, 2);
 }
-/// One f32 map of a batch.
+/// One map of a batch, as f32.
 cv::Mat copy_to_mat(const at::Tensor& maps, std::int64_t index);
 
 enum class NormMode : std::uint8_t {
@@ -46,13 +50,17 @@ struct ForwardOptions {
   std::function<void(const Node&, const at::Tensor&)> observe;  ///< Sees every node's value.
 };
 
-/// Runs where the weights lie, and returns the outputs in f32 on the CPU, where the losses are
-/// worked out. Pixels come as values from 0 to 255.
+/// Runs where the weights lie, and leaves the outputs there. Pixels come as values from 0 to 255.
 std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
                                 const at::Tensor& input, const ForwardOptions& options);
 
-/// RoIAlign as `cut_window` does it, with a gradient. `features` is a batch of one, and `windows`
-/// are in its pixels.
-at::Tensor cut_windows(const at::Tensor& features, const std::vector<Box>& windows, int cells);
+/// A part of one map of a batch, in the map's pixels.
+struct Window {
+  int map = 0;
+  Box box;
+};
+
+/// RoIAlign as `cut_window` does it, in f32 and with a gradient.
+at::Tensor cut_windows(const at::Tensor& features, const std::vector<Window>& windows, int cells);
 
 }  // namespace lyco

@@ -1,14 +1,11 @@
 #include "lyco/train/torch_network.h"
 
-#include <torch/csrc/autograd/autograd.h>
-
 #include "lyco/detect/windows.h"
 #include "lyco/engine/engine.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
 #include "lyco/train/device.h"
 #include "lyco/train/optimizer.h"
-#include "lyco/train/winograd.h"
 
 // The two readers of a graph must agree. CTest runs these once more with oneDNN held to AVX2.
 
@@ -128,48 +125,30 @@ TEST(EngineAgreement, OnGroupsPoolsAndTransposedConvolutions) {
   expect_agreement(graph, random_weights(graph), {}, random_map(-2, 2));
 }
 
-TEST(Winograd, GivesTheConvolutionAndItsGradients) {
-  at::manual_seed(1);
-  for (const auto& [height, width] : {std::pair(14, 14), {9, 23}, {1, 2}}) {
-    const at::Tensor input = at::randn({3, 128, height, width}).requires_grad_();
-    const at::Tensor kernel = at::randn({64, 128, 3, 3}).requires_grad_();
-    const at::Tensor slope = at::randn({3, 64, height, width});
-    const auto with_gradients = [&](const at::Tensor& output) {
-      std::vector<at::Tensor> all = torch::autograd::grad({output}, {input, kernel}, {slope});
-      all.push_back(output);
-      return all;
-    };
-    const auto ours = with_gradients(winograd_convolve(input, kernel));
-    for (std::size_t i = 0;
-         const at::Tensor& wanted : with_gradients(at::conv2d(input, kernel, {}, 1, 1))) {
-      EXPECT_LT(((ours[i++] - wanted).norm() / wanted.norm()).item<double>(), 1e-5);
-    }
-  }
-}
-
 TEST(EngineAgreement, OnWindows) {
   Random random{3};
-  cv::Mat features(9, 13 * 4, CV_32F);
-  cv::RNG(4).fill(features, cv::RNG::UNIFORM, 0, 1);
-  features = features.reshape(4);
-  std::vector<Box> windows(50);
-  for (Box& window : windows) {
-    window = {random.uniform(-3, 12), random.uniform(-3, 8), random.uniform(0.1, 9),
-              random.uniform(0.1, 9)};
+  const std::vector maps{random_map(0, 1), random_map(2, 3)};
+  std::vector<Window> windows(50);
+  for (Window& window : windows) {
+    window = {random.index(2),
+              {random.uniform(-3, 19), random.uniform(-3, 11), random.uniform(0.1, 9),
+               random.uniform(0.1, 9)}};
   }
-  const at::Tensor wanted = cut_windows(stack_images({features}), windows, 6);
-  for (std::int64_t i = 0; const Box& window : windows) {
-    cv::Mat cells(6, 6, features.type());
-    cut_window(features, window, cells);
+  const at::Tensor wanted = cut_windows(stack_images(maps), windows, 6);
+  for (std::int64_t i = 0; const auto& [map, box] : windows) {
+    cv::Mat cells(6, 6, maps[map].type());
+    cut_window(maps[map], box, cells);
     EXPECT_LT(cv::norm(cells, copy_to_mat(wanted, i++), cv::NORM_INF), 1e-5);
   }
 }
 
 TEST(Muon, BringsSingularValuesCloseToOne) {
   at::manual_seed(1);
-  for (const auto& [rows, columns] : {std::pair(16, 144), {64, 32}}) {
-    const at::Tensor matrix = at::randn({rows, columns}) * at::logspace(0, -1, columns);
-    const at::Tensor values = at::linalg_svdvals(orthogonalise(matrix));
+  std::vector<at::Tensor> matrices;
+  for (const int columns : {576, 32})
+    matrices.push_back(at::randn({64, columns}) * at::logspace(0, -1, columns) * columns);
+  for (const at::Tensor& result : orthogonalise(matrices)) {
+    const at::Tensor values = at::linalg_svdvals(result);
     EXPECT_GT(values.min().item<double>(), 0.6);
     EXPECT_LT(values.max().item<double>(), 1.25);
   }

@@ -49,9 +49,14 @@ class TrainingRun {
         checkpoint_(options.out / kCheckpointName),
         budget_(Budget::of(options, setup.start.fine_tuning)),
         data_(setup.train, setup.start.model, options.shares),
-        learner_options_{options.seed,         setup.start.fine_tuning,
-                         options.paper_recipe, options.device == Device::kCpu && has_native_bf16(),
-                         options.device,       options.pace},
+        learner_options_{.seed = options.seed,
+                         .fine_tuning = setup.start.fine_tuning,
+                         .paper = options.paper_recipe,
+                         .bf16 = options.device == Device::kCuda || has_native_bf16(),
+                         .device = options.device,
+                         .pace = options.pace,
+                         .steps = budget_.steps,
+                         .distil_from = setup.distil_from ? &*setup.distil_from : nullptr},
         learner_(setup.start.model, data_, learner_options_) {}
 
   void resume(bool overwrite) {
@@ -114,6 +119,7 @@ class TrainingRun {
   }
 
   const History& history() const { return history_; }
+  std::size_t image_count() const { return data_.size(); }
 
  private:
   double share_done() const { return budget_.share_done(history_); }
@@ -157,7 +163,7 @@ class TrainingRun {
     if (!setup_->val) return;
     const Stopwatch watch;
     const ScoreCut cut = learner_options_.paper ? ScoreCut::kTheModels : ScoreCut::kBest;
-    history_.validations.push_back({history_.step, validate(model, *setup_->val, cut)});
+    history_.validations.push_back({history_.step, validate(model, *setup_->val, cut, learner_options_.device)});
     validation_seconds_ = watch.seconds();
     since_validated_ = {};
   }
@@ -203,7 +209,11 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
                     {"train", options.train},
                     {"shares", options.shares},
                     {"teacher", options.teacher},
+                    {"distil", options.distil},
+                    {"device", kDeviceNames.at(static_cast<std::size_t>(options.device))},
                     {"val", options.val}}},
+                  {"train_images", run.image_count()},
+                  {"val_images", setup.val ? setup.val->images.size() : 0},
                   {"history", history}});
   fs::remove(options.out / kCheckpointName);
   TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName};

@@ -1,15 +1,11 @@
 #include "lyco/train/train.h"
 
-#include <opencv2/imgproc.hpp>
-
+#include "lyco/formats/json.h"
 #include "lyco/labels/writer.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
-#include "lyco/train/assign.h"
-#include "lyco/train/augment.h"
 #include "lyco/train/checkpoint.h"
 #include "lyco/train/learner.h"
-#include "lyco/train/lighting.h"
 #include "lyco/train/setup.h"
 
 namespace lyco {
@@ -196,68 +192,42 @@ TEST_F(TrainTest, Bf16GivesAboutTheSameLosses) {
               testing::Pointwise(testing::DoubleNear(0.05), exact));
 }
 
-TEST(Augment, TargetsMoveWithThePixels) {
-  const Mask disc = fill_ellipse({70, 40, 60, 40}, {200, 160});
-  Example example{
-      .targets = {{.coverage = disc.patch(), .box = Box::of(disc.bounds()), .outlined = true}}};
-  cv::cvtColor(dense(disc), example.image, cv::COLOR_GRAY2RGB);
-  Random random{1};
-  int seen = 0;
-  for (int round = 0; round < 100; ++round) {
-    const Example crop = random_crop(example, 128, random);
-    if (crop.targets.empty() || crop.targets[0].box.area() < 900) continue;
-    ++seen;
-    cv::Mat light;
-    cv::extractChannel(crop.image, light, 1);
-    const Mask lit = Mask::from_patch({128, 128}, light > cv::norm(light, cv::NORM_INF) / 2);
-    EXPECT_GT(
-        iou(lit, Mask::from_patch(
-                     {128, 128}, coverage_in_window(crop.targets[0], {0, 0, 128, 128}, 128) > 0.5)),
-        0.96);
+TEST_F(TrainTest, ColourGradesFruitWhoseClassSaysNothing) {
+  const Labels truth = read_labels(options.train[0], {}, progress);
+  options.classes.renames = {{"green", "fruit"}, {"red", "fruit"}};
+  options.graded_by_colour = {"fruit"};
+  const lyco::Setup setup = set_up(options, progress);
+  EXPECT_EQ(setup.start.model.classes, load_model("fast").model.classes);
+  for (std::size_t i = 0; const LabelledImage& image : setup.train[0].images) {
+    for (std::size_t j = 0; const Instance& fruit : truth.images[i++].instances) {
+      EXPECT_EQ(setup.train[0].classes[image.instances[j++].class_index],
+                truth.classes[fruit.class_index] == "red" ? "fully_ripened" : "green");
+    }
   }
-  EXPECT_GT(seen, 50);
 }
 
-TEST(Augment, APastedFruitHidesWhatLiesBehindIt) {
-  const auto block = [](const Box& box) {
-    return Target{.coverage = box_mask({64, 64}, box).patch(), .box = box, .outlined = true};
-  };
-  const Example donor{plain_image({64, 64}, {200, 0, 0}), {block({20, 10, 30, 30})}};
-  Example crop{plain_image({64, 64}), {block({10, 15, 20, 20}), block({25, 15, 9, 9})}};
-  paste_fruit(donor, donor.targets[0], crop);
-  EXPECT_THAT(crop.targets, ElementsAre(testing::Field(&Target::box, Box{10, 15, 10, 20}),
-                                        testing::Field(&Target::box, Box{20, 10, 30, 30})));
-  EXPECT_EQ(crop.image.at<cv::Vec3b>(20, 20), cv::Vec3b(200, 0, 0));
-  EXPECT_EQ(crop.image.at<cv::Vec3b>(20, 19), plain_image({1, 1}).at<cv::Vec3b>(0));
+TEST_F(TrainTest, DistillingChangesTheWeightsAndResumes) {
+  options.iterations = 10;
+  const Model plain = load_model(train(options, progress).model).model;
+  options.distil = "fast";
+  options.out = at("distilled");
+  const Model distilled = load_model(train(options, progress).model).model;
+  EXPECT_EQ(distilled.weights.size(), plain.weights.size());
+  EXPECT_FALSE(distilled.weights == plain.weights);
+  options.out = at("resumed");
+  interrupt_after(5);
+  EXPECT_TRUE(load_model(train(options, progress).model).model == distilled);
+
+  options.out = at("refused");
+  options.distil = put("other.safetensors", encode_safetensors({{{"x", Tensor::filled({1}, 0)}}}, StoredAs::kF32));
+  EXPECT_THAT([&] { train(options, progress); }, FailsWith("--distil", "no DINOv2"));
 }
 
-TEST(Lighting, RipenessIsKeptOnlyWhereRedStillDiffersFromGreen) {
-  Random random{1};
-  int kept = 0;
-  for (int round = 0; round < 500; ++round) {
-    cv::Mat red = plain_image({16, 16}, {200, 50, 30});
-    cv::Mat green = plain_image({16, 16}, {110, 160, 60});
-    Random same = random;
-    const bool tells = relight(red, random);
-    ASSERT_EQ(relight(green, same), tells);
-    if (!tells) continue;
-    ++kept;
-    const auto redness = [](const cv::Mat& image) {
-      return cv::mean(image)[0] / cv::mean(image)[1];
-    };
-    EXPECT_GT(redness(red), 1.3 * redness(green));
-  }
-  EXPECT_THAT(kept, testing::AllOf(testing::Gt(440), testing::Lt(495)));
-}
-
-TEST(Assign, EveryFruitGetsCellsEvenIfItHoldsNoCentre) {
-  const cv::Mat boxes = cv::Mat::zeros(16, 16, CV_32FC(kBoxChannels));
-  const std::vector<Target> targets{
-      {.box = {5, 5, 5, 5}}, {.box = {40, 40, 60, 60}}, {.box = {0, 80, 30, 30}, .crowd = true}};
-  const std::vector<Assignment> cells = assign_cells(boxes, 8, targets);
-  EXPECT_EQ(std::ranges::count(cells, 0, &Assignment::target), 1);
-  EXPECT_EQ(std::ranges::count(cells, 1, &Assignment::target), 10);
-  EXPECT_EQ(cells.size(), 11);
+TEST_F(TrainTest, TheRecordCountsTheImages) {
+  train(options, progress);
+  const Json record = Json::parse(read_file(at("out/run.json")));
+  EXPECT_EQ(record.at("train_images"), 8);
+  EXPECT_EQ(record.at("val_images"), 4);
 }
 
 }  // namespace

@@ -14,8 +14,8 @@ namespace {
 /// Score cuts are tried in hundredths.
 constexpr int kCuts = 100;
 
-Labels predict(const Model& model, const Labels& truth) {
-  const Detector detector(model, {.min_score = kApScore});
+Labels predict(const Model& model, const Labels& truth, Device device) {
+  const Detector detector(model, {.min_score = kApScore, .device = device});
   Labels found{.classes = truth.classes};
   found.images.resize(truth.images.size());
   tbb::parallel_for(std::size_t{0}, truth.images.size(), [&](std::size_t i) {
@@ -55,9 +55,9 @@ void add_f1(const Labels& truth, std::vector<Matcher>& matchers, ScoreCut choice
 
 }  // namespace
 
-Figures validate(const Model& model, const Labels& truth, ScoreCut cut) {
+Figures validate(const Model& model, const Labels& truth, ScoreCut cut, Device device) {
   Labels merged_truth = truth;
-  Labels found = predict(model, truth);
+  Labels found = predict(model, truth, device);
   std::vector<Matcher> matchers = make_matchers(merged_truth, found, Geometry::kMask);
   Figures figures{.class_ap = score_coco(merged_truth, found, matchers).ap(),
                   .min_score = model.min_score};

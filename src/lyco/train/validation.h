@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lyco/engine/precision.h"
 #include "lyco/labels/labels.h"
 #include "lyco/net/model.h"
 #include "lyco/train/history.h"
@@ -12,6 +13,6 @@ enum class ScoreCut : std::uint8_t {
 };
 
 /// Runs `model` on `truth`'s images as `lyco detect` does, and scores it as `lyco eval` does.
-Figures validate(const Model& model, const Labels& truth, ScoreCut cut);
+Figures validate(const Model& model, const Labels& truth, ScoreCut cut, Device device);
 
 }  // namespace lyco
