@@ -15,7 +15,7 @@ from PIL import Image, ImageDraw
 from torchvision_peer import as_input, build, read_pixels
 
 # The mean of a step's crops, by the recipes in train/recipe.cpp.
-GPU_CROPS = 66
+GPU_CROPS = 132
 CPU_CROPS = 2 * (0.55 * 8 + 0.25 * 5 + 0.2 * 3)
 RCNN_PHOTOS = 20
 RCNN_SIZE = 1066  # Laboro's photos at the paper's short side of 800.
@@ -33,7 +33,7 @@ def seconds_a_step(b: Bench, options: Sequence[str | Path], steps: tuple[int, in
 
 def compare_fast(b: Bench) -> None:
     options: list[str | Path] = ["--train", b.data / "laboro/train.json", "--arch", "fast"]
-    gpu = GPU_CROPS / seconds_a_step(b, [*options, "--device", "cuda"], (30, 330))
+    gpu = GPU_CROPS / seconds_a_step(b, [*options, "--device", "cuda"], (30, 270))
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[:2])
     cpu = CPU_CROPS / seconds_a_step(b, options, (20, 60))

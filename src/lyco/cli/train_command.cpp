@@ -48,8 +48,9 @@ void add_train_command(Program& program,
                   "on the Hugging Face hub), or from `random`; with no --arch either, from fast")
       ->type_name("NAME|FILE");
   add_choice(
-      command, "--recipe", options->paper_recipe, {{"quick", false}, {"paper", true}},
-      fmt::format("lyco's own, or for Mask R-CNN the paper's {} steps of SGD on whole images",
+      command, "--recipe", options->recipe, {{"quick", RecipeName::kQuick}, {"full", RecipeName::kFull}, {"paper", RecipeName::kPaper}},
+      fmt::format("lyco's own; the same without holding to what --init knows; or for Mask R-CNN "
+"the paper's {} steps of SGD",
                   kPaperIterations));
   CLI::Option* minutes =
       command

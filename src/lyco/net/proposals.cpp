@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <span>
 
 #include "lyco/net/maskrcnn.h"
@@ -29,7 +30,8 @@ std::vector<ScoredBox> best_of_level(const Pyramid& pyramid, int level,
     ++anchor;
   }
   const auto end = ranked.begin() + std::min<std::ptrdiff_t>(count, std::ssize(ranked));
-  std::ranges::partial_sort(ranked, end);
+  std::ranges::nth_element(ranked, end);
+  std::sort(ranked.begin(), end);
 
   const int first_anchor = kAnchorsPerCell * pyramid.number_of({level});
   const auto* deltas = maps[kDeltaOutput].ptr<cv::Vec4f>();
@@ -75,12 +77,21 @@ Box clip_box(const Box& box, cv::Size picture) {
 
 std::vector<ScoredBox> suppress_overlaps(std::vector<ScoredBox> boxes, double max_iou) {
   std::ranges::stable_sort(boxes, std::greater(), &ScoredBox::score);
+  // A box that overlaps another by more than half holds its centre, which is quicker to rule out.
+  CV_Assert(max_iou >= 0.5);
   std::vector<ScoredBox> kept;
+  std::vector<cv::Point2d> centres;
   for (const ScoredBox& candidate : boxes) {
-    const auto hides = [&](const ScoredBox& better) {
-      return iou(better.box, candidate.box) > max_iou;
+    const Box& box = candidate.box;
+    const cv::Point2d centre = box.centre();
+    const auto hides = [&](std::size_t i) {
+      const cv::Point2d away = centres[i] - centre;
+      return std::max(2 * std::abs(away.x) - box.width, 2 * std::abs(away.y) - box.height) <= 0 &&
+             iou(kept[i].box, box) > max_iou;
     };
-    if (std::ranges::none_of(kept, hides)) kept.push_back(candidate);
+    if (std::ranges::any_of(std::views::iota(std::size_t{0}, kept.size()), hides)) continue;
+    kept.push_back(candidate);
+    centres.push_back(centre);
   }
   return kept;
 }

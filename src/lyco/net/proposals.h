@@ -31,7 +31,7 @@ struct ScoredBox {
 Box clip_box(const Box& box, cv::Size picture);
 
 /// Non-maximum suppression: by falling score, the boxes that overlap no better one that stays by
-/// more than `max_iou`.
+/// more than `max_iou`, which is at least a half.
 std::vector<ScoredBox> suppress_overlaps(std::vector<ScoredBox> boxes, double max_iou);
 
 /// The proposal graph's outputs for each level.

@@ -15,10 +15,10 @@ namespace {
 // Shares of the crops, at full variety.
 constexpr double kFarShare = 0.22;
 constexpr double kCloseUpShare = 0.08;
-constexpr double kCollageShare = 0.05;
+constexpr double kCollageShare = 0.06;
 constexpr double kPasteShare = 0.3;
 constexpr double kRecolourShare = 0.22;
-constexpr double kFoliageShare = 0.3;
+constexpr double kFoliageShare = 0.45;
 constexpr double kDistractorShare = 0.25;
 
 constexpr double kMinZoom = 0.2;
@@ -26,7 +26,7 @@ constexpr double kFarZoom = 0.55;
 constexpr double kNearZoom = 1.5;
 constexpr double kMaxZoom = 4;
 constexpr int kMinPane = 64;
-constexpr int kTextureSide = 96;
+constexpr int kTextureSide = 128;
 
 /// Draws one crop.
 class Composer {
@@ -85,6 +85,7 @@ class Composer {
     const bool near_fruit = random_->chance(std::clamp(0.75 - shown, 0.3, 0.65));
     Example view = random_view(photo, pane.size(), zoom, near_fruit, *random_);
     view.image.copyTo(crop_.image(pane));
+    crop_.doubts.push_back({Box::of(pane), zoom * photo.least_labelled});
     for (Target& target : view.targets) {
       target.box = Box::of(target.pixels() + pane.tl());
       crop_.targets.push_back(std::move(target));
@@ -122,10 +123,11 @@ class Composer {
   void hide_some() {
     std::vector<Box> places;
     for (const Target& fruit : crop_.targets) {
-      if (fruit.box.long_side() >= 20 && random_->chance(0.4)) places.push_back(fruit.box);
+      if (fruit.box.long_side() < 16 || random_->chance(0.45)) continue;
+      places.insert(places.end(), 1 + random_->index(2), fruit.box);
     }
-    places.resize(std::min<std::size_t>(places.size(), 6));
-    for (std::size_t left = 1 + places.size(); left > 0; --left) {
+    places.resize(std::min<std::size_t>(places.size(), 10));
+    for (std::size_t left = 1 + places.size() / 2; left > 0; --left) {
       const double size = random_->log_uniform(20, 100);
       places.push_back({random_->uniform(-size, crop_.image.cols),
                         random_->uniform(-size, crop_.image.rows), size, size});
@@ -133,16 +135,20 @@ class Composer {
     for (const Box& place : places) draw_foliage(crop_, place, texture(), *random_);
   }
 
-  /// A view without fruit, or plain grey if a few tries find none.
+  /// A view without fruit, and of foliage if a few tries find one.
   const cv::Mat& texture() {
+    if (!texture_.empty()) return texture_;
     const cv::Size size(kTextureSide, kTextureSide);
-    for (int tries = 0; tries < 5 && texture_.empty(); ++tries) {
+    texture_ = cv::Mat(size, CV_8UC3, cv::Scalar::all(110));
+    for (int tries = 0; tries < 5; ++tries) {
       const Photo photo = data_->draw(*random_);
       const double zoom = random_->log_uniform(kFarZoom, kNearZoom);
       const Example view = random_view(photo, size, zoom, /*near_fruit=*/false, *random_);
-      if (view.targets.empty()) texture_ = view.image;
+      if (!view.targets.empty()) continue;
+      texture_ = view.image;
+      const cv::Scalar colour = cv::mean(texture_);
+      if (colour[1] > 1.08 * std::max(colour[0], colour[2])) break;
     }
-    if (texture_.empty()) texture_ = cv::Mat(size, CV_8UC3, cv::Scalar::all(110));
     return texture_;
   }
 

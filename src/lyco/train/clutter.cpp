@@ -1,6 +1,7 @@
 #include "lyco/train/clutter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -37,14 +38,15 @@ Polygon oval(cv::Point2d centre, double radius, double aspect, int corners, Rand
 
 /// A calyx, or a flower.
 Polygon star(cv::Point2d centre, double radius, double aspect, Random& random) {
-  const int points = 5 + random.index(2);
-  const double waist = random.uniform(0.15, 0.4);
-  bool tip = false;
+  const double waist = random.uniform(0.15, 0.35);
+  const double shoulder = random.uniform(0.3, 0.75);
+  // Each sepal has four corners: a notch, a shoulder, its tip and its other shoulder.
+  int corner = 0;
   const auto reach = [&](double /*angle*/) {
-    tip = !tip;
-    return radius * (tip ? random.uniform(0.6, 1) : waist);
+    const std::array shares{waist, shoulder, random.uniform(0.75, 1), shoulder};
+    return radius * shares.at(corner++ % shares.size());
   };
-  return round_outline(centre, aspect, 2 * points, reach, random);
+  return round_outline(centre, aspect, 4 * (5 + random.index(2)), reach, random);
 }
 
 Polygon leaf(cv::Point2d centre, double radius, Random& random) {
@@ -205,28 +207,54 @@ void draw_thing(Example& crop, double radius, const cv::Mat& texture, Random& ra
   }
 }
 
+/// The near leaves and stems of a picture are its lighter parts, so those make a natural screen.
+void draw_spray(Example& crop, const Box& place, const cv::Mat& texture, Random& random) {
+  const int side = cvCeil(1.5 * place.long_side());
+  const cv::Size size(side, side);
+  const int part = std::min(cvCeil(side * random.log_uniform(0.5, 1.5)), texture.cols);
+  const cv::Point corner{random.index(texture.cols - part + 1), random.index(texture.rows - part + 1)};
+  cv::Mat pixels;
+  cv::resize(texture({corner, cv::Size(part, part)}), pixels, size);
+  cv::Mat light;
+  cv::extractChannel(pixels, light, 1);
+  cv::blur(light, light, cv::Size(1 + side / 30, 1 + side / 30));
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(light, mean, deviation);
+  const double gain = 255 / (0.2 * deviation[0] + 1);
+  cv::Mat opacity;
+  light.convertTo(opacity, CV_8U, gain, -gain * (mean[0] + deviation[0] * random.uniform(-0.3, 0.5)));
+  cv::Mat round = cv::Mat::zeros(size, CV_8U);
+  cv::circle(round, size / 2, side / 2, 255, cv::FILLED, cv::LINE_AA);
+  cover(crop, pixels, cv::min(opacity, round), point_near(place, 0.2, random) - cv::Point2d(side, side) / 2);
+}
+
 }  // namespace
 
 void draw_foliage(Example& crop, const Box& place, const cv::Mat& texture, Random& random) {
   const double size = place.long_side();
-  const cv::Vec3d green{random.uniform(0.35, 0.9), 1, random.uniform(0.25, 0.85)};
-  const Paint paint{.colour = green * cv::mean(texture)[1] * random.uniform(0.6, 1.4),
-                    .grain = random.uniform(0.25, 0.9),
-                    .slope = 0.15,
-                    .blur = random.chance(0.3) ? random.uniform(0, 0.04) * size : 0};
   const double kind = random.uniform(0, 1);
+  if (kind < 0.25) {
+    draw_spray(crop, place, texture, random);
+    return;
+  }
+  const cv::Vec3d green{random.uniform(0.45, 1), 1, random.uniform(0.3, 0.95)};
+  const Paint paint{.colour = green * std::min(cv::mean(texture)[1] * random.uniform(0.6, 1.7), 220.0),
+                    .grain = random.uniform(0.3, 1),
+                    .slope = 0.15,
+                    .blur = random.chance(0.4) ? random.uniform(0, 0.035) * std::min(size, 150.0) : 0};
   Polygon outline;
-  if (kind < 0.35) {
-    const cv::Point2d centre = point_near(place, 0.4, random);
-    const double width = size * random.log_uniform(0.05, 0.3);
-    outline = band(centre, size * random.uniform(1.5, 5), width, random);
-  } else if (kind < 0.55) {
+  if (kind < 0.55) {
     const cv::Point2d centre = point_near(place, 0.35, random);
-    const double radius = size * random.uniform(0.35, 0.7);
-    outline = star(centre, radius, random.uniform(0.6, 1), random);
+    const double width = size * random.log_uniform(0.08, 0.38);
+    outline = band(centre, size * random.uniform(1.3, 3.5), width, random);
+  } else if (kind < 0.82) {
+    const cv::Point2d centre = point_near(place, 0.25, random);
+    const double radius = size * random.uniform(0.4, 0.8);
+    outline = star(centre, radius, random.uniform(0.7, 1), random);
   } else {
-    const double radius = size * random.uniform(0.5, 1.2);
-    const double distance = radius * random.uniform(0.5, 1.1);
+    const double radius = size * random.uniform(0.5, 1.1);
+    const double distance = radius * random.uniform(0.6, 1.1);
     outline = leaf(place.centre() + distance * towards(random.uniform(0, kTurn)), radius, random);
   }
   draw_shape(crop, outline, paint, texture, random);

@@ -38,6 +38,19 @@ std::vector<Target> scale_targets(const LabelledImage& image, cv::Size scaled,
   return targets;
 }
 
+/// The long side that nine in ten of the set's fruit reach, as a share of their image's.
+double least_labelled_share(const Labels& labels) {
+  std::vector<double> shares;
+  for (const LabelledImage& image : labels.images) {
+    for (const Instance& fruit : image.instances) {
+      if (!fruit.crowd)
+        shares.push_back(fruit.box.long_side() / std::max(image.size.width, image.size.height));
+    }
+  }
+  std::ranges::sort(shares);
+  return shares.empty() ? 0 : shares[shares.size() / 10];
+}
+
 double odds_of(const LabelledImage& image) { return std::pow(image.instances.size() + 1, 0.7); }
 
 }  // namespace
@@ -53,9 +66,11 @@ Dataset::Dataset(const std::vector<Labels>& sets, const Model& model,
             ? 1
             : shares[set++] / std::transform_reduce(labels.images.begin(), labels.images.end(), 0.0,
                                                     std::plus(), odds_of);
+    const double least_share = least_labelled_share(labels);
     for (const LabelledImage& image : labels.images) {
-      entries_.push_back(
-          {&labels, &image, {.size = network_size(image.size, model.size, model.short_side)}});
+      const cv::Size size = network_size(image.size, model.size, model.short_side);
+      entries_.push_back({&labels, &image,
+           {.size = size, .least_labelled = least_share * std::max(size.width, size.height)}});
       const double odds = weight * odds_of(image);
       summed_odds_.push_back(odds + (summed_odds_.empty() ? 0 : summed_odds_.back()));
       pixels += entries_.back().stored_size().area();

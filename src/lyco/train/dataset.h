@@ -23,16 +23,25 @@ struct Target {
   cv::Rect pixels() const { return {cv::Point(cvRound(box.x), cvRound(box.y)), coverage.size()}; }
 };
 
+/// A part of an example in which fruit shorter than `size` may have been left unlabelled.
+struct Doubt {
+  Box area;
+  double size = 0;
+};
+
 /// What the network is shown, and what it should find there.
 struct Example {
   cv::Mat image;
   std::vector<Target> targets;
+  std::vector<Doubt> doubts;
 };
 
 /// A training image, from which examples are cut.
 struct Photo {
   cv::Size size;  ///< At the network's scale, as the targets are.
   std::vector<Target> targets;
+  /// People leave far fruit unlabelled. Few of the labelled ones in its set are shorter than this.
+  double least_labelled = 0;
   cv::Mat pixels;  ///< Of `size`, or fewer if the file has fewer.
   cv::Mat halved;  ///< The same at half the resolution, to shrink without aliasing.
 };

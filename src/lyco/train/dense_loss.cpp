@@ -12,24 +12,36 @@ constexpr double kBoxWeight = 2;
 constexpr double kClassWeight = 0.8;
 constexpr double kMaskWeight = 2;
 constexpr double kDiceWeight = 1;
+/// Of a cell that sees something smaller than its set's labels reach.
+constexpr double kDoubtfulWeight = 0.2;
 /// A batch has so many windows for each kPixelsPerWindows, so that the mask head sees few shapes.
 constexpr std::size_t kWindows = 16;
 constexpr std::size_t kPixelsPerWindows = 300'000;
 /// The deviation of a training window's sides from the true box, as a share of its size.
 constexpr double kWindowJitter = 0.05;
 
-at::Tensor counted_cells(const std::vector<Example>& crops, int stride) {
+/// In a crowd region, that size is infinite.
+at::Tensor doubts_by_cell(const std::vector<Example>& crops, int stride) {
   const cv::Size grid = crops.front().image.size() / stride;
-  std::vector<float> counts(crops.size() * grid.area(), 1);
-  for (auto count = counts.begin(); const Example& crop : crops) {
-    for (const Target& target : crop.targets) {
-      for (int i = 0; target.crowd && i < grid.area(); ++i) {
-        if (target.box.contains(cell_centre(i % grid.width, i / grid.width, stride))) count[i] = 0;
-      }
-    }
-    count += grid.area();
+  std::vector<float> sizes(crops.size() * grid.area());
+  for (float* first = sizes.data(); const Example& crop : crops) {
+    const cv::Mat_<float> map(grid.height, grid.width, first);
+    const auto set = [&](const Box& box, double size) {
+      const cv::Rect cells(cv::Point(cv::Point2d(box.x, box.y) / stride),
+                           cv::Point(cv::Point2d(box.right(), box.bottom()) / stride));
+      map(cells & cv::Rect({}, grid)) = static_cast<float>(size / stride);
+    };
+    for (const Doubt& doubt : crop.doubts) set(doubt.area, doubt.size);
+    for (const Target& target : crop.targets) set(target.box, target.crowd ? INFINITY : 0);
+    first += grid.area();
   }
-  return at::tensor(counts);
+  return at::tensor(sizes);
+}
+
+/// For each of the box map's `cells`, how far it can be trusted that what it sees is no fruit.
+at::Tensor trust_in_background(const at::Tensor& cells, const at::Tensor& doubts) {
+  const at::Tensor sizes = cells.detach().slice(1, 1).exp().unflatten(1, {2, 2}).sum(1).amax(1);
+  return at::where(sizes < doubts, kDoubtfulWeight, 1.0) * doubts.isfinite();
 }
 
 struct Overlap {
@@ -60,7 +72,7 @@ at::Tensor score_loss(const at::Tensor& logits, const at::Tensor& quality,
 
 /// The score, box and class losses.
 std::vector<at::Tensor> dense_losses(const std::vector<at::Tensor>& maps,
-                                     const CandidateCells& candidates, const at::Tensor& counts) {
+                                     const CandidateCells& candidates, const at::Tensor& doubts) {
   const at::Tensor cells = by_cell(maps[kBoxOutput]).to(at::kFloat);
   const at::Tensor numbers = candidates.cells.flatten();
   const at::Tensor own = cells.index_select(0, numbers).unflatten(0, candidates.cells.sizes());
@@ -76,8 +88,8 @@ std::vector<at::Tensor> dense_losses(const std::vector<at::Tensor>& maps,
     return of_cells.scatter_reduce(0, numbers, of_candidates.flatten(), "amax");
   };
   const at::Tensor scores =
-      score_loss(cells.select(1, 0), largest(at::zeros_like(counts), quality),
-                 largest(counts, (quality > 0) * candidates.emphasis.clamp_min(1)));
+      score_loss(cells.select(1, 0), largest(at::zeros_like(doubts), quality),
+                 largest(trust_in_background(cells, doubts), (quality > 0) * candidates.emphasis.clamp_min(1)));
   const at::Tensor class_entropy = at::cross_entropy_loss(
       by_cell(maps[kClassOutput]).to(at::kFloat).index_select(0, numbers),
       candidates.classes.unsqueeze(1).expand_as(quality).flatten(), {}, at::Reduction::None,
@@ -108,7 +120,7 @@ DenseBatch::DenseBatch(const Model& model, const std::vector<Example>& crops, at
                        Random& random)
     : model_(&model),
       device_(device),
-      counts_(counted_cells(crops, model.stride_of(kBoxOutput))),
+      doubts_(doubts_by_cell(crops, model.stride_of(kBoxOutput))),
       candidates_(find_candidate_cells(crops, model.stride_of(kBoxOutput))) {
   std::vector<cv::Mat> images(crops.size());
   std::ranges::transform(crops, images.begin(), &Example::image);
@@ -140,10 +152,10 @@ void DenseBatch::choose_windows(const std::vector<Example>& crops, Random& rando
 
 at::Tensor DenseBatch::losses(const TorchWeights& weights, const ForwardOptions& options) const {
   const CandidateCells candidates = candidates_.to(device_);
-  const at::Tensor counts = send(counts_, device_);
+  const at::Tensor doubts = send(doubts_, device_);
   const std::vector<at::Tensor> maps = forward(model_->image_graph, weights, pixels_, options);
   const at::Tensor masks = mask_loss(weights, maps[kFeatureOutput], options);
-  std::vector<at::Tensor> losses = dense_losses(maps, candidates, counts);
+  std::vector<at::Tensor> losses = dense_losses(maps, candidates, doubts);
   losses.push_back(masks);
   return at::stack(losses);
 }

@@ -26,7 +26,8 @@ class DenseBatch {
   const Model* model_;
   at::Device device_;
   at::Tensor pixels_;
-  at::Tensor counts_;  ///< For every cell: 0 in a crowd region, else 1.
+  /// For every cell, the size in strides under which a fruit there may be unlabelled.
+  at::Tensor doubts_;
   CandidateCells candidates_;
   std::vector<Window> windows_;
   at::Tensor masks_;  ///< What the mask head should give in each of the windows.

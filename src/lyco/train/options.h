@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,14 @@ inline constexpr double kFromScratchMinutes = 60;
 
 inline constexpr int kPaperIterations = 200'000;
 inline constexpr const char* kRandomInit = "random";
+
+enum class RecipeName : std::uint8_t {
+  kQuick,  ///< lyco's own. A trained model is fine-tuned, in small steps that keep what it knows.
+  kFull,   ///< lyco's own for a new model, even if the starting model is trained.
+  kPaper,
+};
+
+inline constexpr std::array kRecipeNames{"quick", "full", "paper"};
 
 struct TrainOptions {
   std::vector<fs::path> train;
@@ -36,7 +45,7 @@ struct TrainOptions {
   /// outlines their boxes itself.
   std::string teacher;
   std::string distil;  ///< A network whose features the model learns too: a file or a name on the hub.
-  bool paper_recipe = false;
+  RecipeName recipe = RecipeName::kQuick;
   std::optional<int> size;  ///< Default: the starting model's.
   std::optional<double> minutes;
   std::optional<int> iterations;
@@ -45,6 +54,8 @@ struct TrainOptions {
   std::uint64_t seed = 0;
   std::string licence;  ///< Default: the starting model's.
   bool overwrite = false;
+
+  bool paper_recipe() const { return recipe == RecipeName::kPaper; }
 };
 
 }  // namespace lyco

@@ -22,7 +22,7 @@ class RcnnTest : public FolderTest {
                .classes = {ClassScheme::kOne},
                .architecture = "maskrcnn-r50",
                .init = kRandomInit,
-               .paper_recipe = true,
+               .recipe = RecipeName::kPaper,
                .size = 96,
                .iterations = 1};
   }

@@ -36,7 +36,7 @@ double detectron_schedule(Step step) {
 
 /// A new model first learns what a fruit is, and ends on crops that are more like real photos.
 double variety_at(Step step, bool fine_tuning) {
-  constexpr double kRampSteps = 1000;
+  constexpr double kRampSteps = 600;
   constexpr double kMild = 0.5;
   if (fine_tuning) return kMild;
   return std::min(step.number / kRampSteps, step.progress < 0.9 ? 1 : kMild);
@@ -69,9 +69,9 @@ Crops crops_for_cpu(bool large_model, double progress) {
 /// A GPU has the time for large crops throughout, which alone hold the whole of a large fruit.
 Crops crops_for_gpu(bool large_model, int step) {
   constexpr auto kFastCycle =
-      std::to_array<Crops>({{256, 96}, {384, 44}, {256, 96}, {384, 44}, {256, 96}, {576, 20}});
+      std::to_array<Crops>({{256, 192}, {384, 88}, {256, 192}, {384, 88}, {256, 192}, {576, 40}});
   constexpr auto kAccurateCycle =
-      std::to_array<Crops>({{288, 64}, {448, 28}, {288, 64}, {448, 28}, {288, 64}, {704, 12}});
+      std::to_array<Crops>({{288, 96}, {448, 40}, {288, 96}, {448, 40}, {288, 96}, {704, 16}});
   return (large_model ? kAccurateCycle : kFastCycle).at(step % kFastCycle.size());
 }
 
@@ -79,7 +79,7 @@ Crops crops_for_gpu(bool large_model, int step) {
 Recipe dense_recipe(const Model& model, bool fine_tuning, Device device) {
   const bool gpu = device == Device::kCuda;
   // Larger steps adapt no sooner, and leave a noise in the weights that minutes do not settle.
-  const double pace = (fine_tuning ? 0.125 : 1) * (gpu ? 1.3 : 1);
+  const double pace = (fine_tuning ? 0.125 : 1) * (gpu ? 1.5 : 1);
   const auto update = [=](const Node& node, std::string_view ending) -> Update {
     using namespace weight_name;
     if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
@@ -159,6 +159,6 @@ Recipe paper_recipe(const Model& model, std::uint64_t seed) {
   return {.draw = draw, .update = update, .rate_factor = detectron_schedule};
 }
 
-double distillation_weight(Step step) { return 4 * std::max(1 - step.progress / 0.85, 0.0); }
+double distillation_weight(Step step) { return 1.5 * std::max(1 - step.progress / 0.85, 0.0); }
 
 }  // namespace lyco

@@ -41,7 +41,7 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
   }
   if (!options.val.empty()) {
     setup.val = read_labels(options.val, options.read, progress);
-  } else if (!options.paper_recipe) {
+  } else if (!options.paper_recipe()) {
     set_aside_validation(setup, options.seed, progress);
   }
   std::vector<Labels*> sets;
@@ -143,7 +143,7 @@ std::string fingerprint_of(const Labels& labels, std::set<std::string>& images) 
 }  // namespace
 
 Setup set_up(const TrainOptions& options, Progress& progress) {
-  if (options.paper_recipe && find_resnet(options.architecture) == nullptr) {
+  if (options.paper_recipe() && find_resnet(options.architecture) == nullptr) {
     throw UsageError("--recipe paper needs --arch maskrcnn-r50, maskrcnn-r101 or maskrcnn-x101");
   }
   if (!options.shares.empty() && options.shares.size() != options.train.size()) {
@@ -158,9 +158,9 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
   };
   setup.start = make_start(options, choose_classes, progress);
 
-  std::string text = fmt::format("{} {} {} {}{}", options.seed, options.minutes, options.iterations,
+  std::string text = fmt::format("{} {} {} {} {}", options.seed, options.minutes, options.iterations,
                                  sha256_hex(encode_model(setup.start.model)),
-                                 options.paper_recipe ? " paper" : "");
+                                 static_cast<int>(options.recipe));
   if (!options.shares.empty()) text += fmt::to_string(options.shares);
   if (options.pace != 1) text += fmt::format("pace {}", options.pace);
   std::optional<StoredModel> teacher;

@@ -30,7 +30,7 @@ struct Budget {
   double seconds = 0;
 
   static Budget of(const TrainOptions& options, bool fine_tuning) {
-    if (options.paper_recipe && !options.minutes)
+    if (options.paper_recipe() && !options.minutes)
       return {options.iterations.value_or(kPaperIterations)};
     return {options.iterations,
             60 * options.minutes.value_or(fine_tuning ? kFineTuningMinutes : kFromScratchMinutes)};
@@ -47,11 +47,11 @@ class TrainingRun {
       : setup_(&setup),
         progress_(&progress),
         checkpoint_(options.out / kCheckpointName),
-        budget_(Budget::of(options, setup.start.fine_tuning)),
+        budget_(Budget::of(options, setup.start.fine_tuning && options.recipe != RecipeName::kFull)),
         data_(setup.train, setup.start.model, options.shares),
         learner_options_{.seed = options.seed,
-                         .fine_tuning = setup.start.fine_tuning,
-                         .paper = options.paper_recipe,
+                         .fine_tuning = setup.start.fine_tuning && options.recipe != RecipeName::kFull,
+                         .paper = options.paper_recipe(),
                          .bf16 = options.device == Device::kCuda || has_native_bf16(),
                          .device = options.device,
                          .pace = options.pace,
@@ -198,11 +198,11 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
 
   const History& history = run.history();
   write_file(folder.staged(kModelName), encode_model(model));
-  write_file(folder.staged(kReportName), training_page(setup, history, options.paper_recipe));
+  write_file(folder.staged(kReportName), training_page(setup, history, options.paper_recipe()));
   folder.publish({{"settings",
                    {{"architecture", model.architecture},
                     {"start", setup.start.origin},
-                    {"recipe", options.paper_recipe ? "paper" : "quick"},
+                    {"recipe", kRecipeNames.at(static_cast<std::size_t>(options.recipe))},
                     {"pace", options.pace},
                     {"seed", options.seed},
                     {"size", model.size},
