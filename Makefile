@@ -23,11 +23,12 @@ SANITIZERS ?= address,undefined
 # The scripts that are not helpers. To run some: make benchmark BENCHMARKS="accuracy sizes"
 BENCHMARKS ?= $(basename $(notdir $(shell grep -l 'with bench' benchmarks/*.py)))
 
-# With CUDA=1, LibTorch is the build for NVIDIA GPUs.
+# With CUDA=1, LibTorch comes from PyTorch's own wheel, which runs on NVIDIA GPUs too.
 FLAVOUR := $(if $(CUDA),cuda,cpu)
+TORCH_WHEEL := torch==2.11.0
 BLAS_BUILD := s/cpu_mkl/$(if $(filter x86_64,$(shell uname -m)),cpu_mkl,cpu_generic)/
 
-.PHONY: all demo test install package lint format sanitize fuzz benchmark
+.PHONY: all demo test test-cuda gpu-kit install package lint format sanitize fuzz benchmark
 
 all: build/build.ninja
 	cmake --build build -j $(JOBS) --target lyco lyco-train lyco_api _lyco
@@ -41,6 +42,15 @@ test: build/build.ninja build/pytest/.ready
 	cmake --build build -j $(JOBS)
 	ctest --test-dir build -j $(JOBS) --output-on-failure
 	LYCO="$(CURDIR)/build/bin/lyco" build/pytest/bin/python -B -m pytest -q -p no:cacheprovider python
+
+test-cuda: build/build.ninja
+	cmake --build build -j $(JOBS) --target lyco-train-tests
+	build/bin/lyco-train-tests --gtest_filter='Cuda.*'
+
+gpu-kit:
+	$(MAKE) CUDA=1 build/build.ninja
+	cmake --build build -j $(JOBS) --target lyco-train-tests
+	tools/pack-gpu-kit build
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
@@ -79,15 +89,11 @@ benchmark: all build/peers/.ready
 	for name in $(BENCHMARKS); do echo "== $$name"; \
 		PATH="$(TOOLS)/bin:$$PATH" build/peers/bin/python benchmarks/$$name.py --data "$(DATA)" || exit; done
 
-build/environment-cpu.yml: environment.yml
-	mkdir -p build && rm -f build/environment-*.yml
+build/environment.yml: environment.yml
+	mkdir -p build
 	sed $(BLAS_BUILD) $< >$@
 
-build/environment-cuda.yml: environment.yml tools/cuda-packages.yml
-	mkdir -p build && rm -f build/environment-*.yml
-	sed /cpu_mkl/d $^ >$@
-
-build/env/.ready: build/environment-$(FLAVOUR).yml
+build/env/.ready: build/environment.yml
 	tools/create-environment $< build/env
 	"$(ENV)/bin/python" -c 'import site; print("$(CURDIR)/build/python", file=open(site.getsitepackages()[0] + "/lyco.pth", "w"))'
 	touch $@
@@ -106,5 +112,16 @@ build/peers/.ready: benchmarks/requirements.txt | build/tools/.ready
 	build/peers/bin/pip install --quiet --requirement $<
 	touch $@
 
-build/build.ninja: build/env/.ready
-	$(CONFIGURE) -B build --fresh $(COMPILERS)
+build/wheel/.ready: build/env/.ready
+	"$(ENV)/bin/python" -m venv --clear build/wheel
+	build/wheel/bin/pip install --quiet $(TORCH_WHEEL)
+	touch $@
+
+# Only one of these two exists, so a change of flavour configures the build again.
+build/flavour-cpu build/flavour-cuda:
+	mkdir -p build && rm -f build/flavour-*
+	touch $@
+
+build/build.ninja: build/env/.ready build/flavour-$(FLAVOUR) $(if $(CUDA),build/wheel/.ready)
+	$(CONFIGURE) -B build --fresh $(COMPILERS) \
+		$(if $(CUDA),-DLYCO_TORCH_WHEEL="$$(realpath build/wheel/lib/python3.*/site-packages/torch | head -1)")

@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from harness import Bench, bench, load, quietly, run
+from harness import Bench, bench, load, models_to_score, quietly, run
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from scorers import coco_figures
@@ -73,7 +73,7 @@ def main(b: Bench) -> None:
     truth = load(truth_file)
     merged_file.write_text(json.dumps(truth | {"annotations": as_one_class(truth["annotations"])}))
     print(" " * 26 + "  ran in  mask AP   AP50  3-class AP  near F1  all F1")
-    for model, (name, precision, env) in product(["fast", "accurate"], SETTINGS):
+    for model, (name, precision, env) in product(models_to_score(), SETTINGS):
         options = ["--model", model, "--precision", precision]
         low = detect(b, truth, [*options, "--min-score", "0.05"], env)
         cut = detect(b, truth, options, env)

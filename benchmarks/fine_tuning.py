@@ -1,39 +1,29 @@
-"""Three minutes on 30 photos of tomatod, from the model that LYCO_FIRST names: one that has not
-seen tomatod, such as `first` on the card of `fast`."""
+"""What the default three minutes on another farm's boxes teach `fast`, and what it forgets."""
 
-import os
-import shutil
-
-from harness import Bench, bench, run
-
-PHOTOS = 30
+from harness import Bench, bench, load, run
 
 
-def main(b: Bench, start: str) -> None:
-    source, few = b.data / "tomatod", b.scratch / "few"
-    photos = sorted((source / "train/images").iterdir())
-    for part in ("images", "labels"):
-        (few / "train" / part).mkdir(parents=True)
-    for photo in photos[:: len(photos) // PHOTOS][:PHOTOS]:
-        for name in (f"train/images/{photo.name}", f"train/labels/{photo.stem}.txt"):
-            shutil.copyfile(source / name, few / name)
-    shutil.copyfile(source / "data.yaml", few / "data.yaml")
-    tuned = b.scratch / "tuned"
-    done = run(b.lyco, "train", "--train", few / "train", "--init", start, "--out", tuned)
+def main(b: Bench) -> None:
+    sides, tuned = b.scratch / "sides", b.scratch / "tuned"
+    run(b.lyco, "data", "split", b.data / "unseen/led.json", "--out", sides)
+    done = run(b.lyco, "train", "--train", sides / "train.json", "--out", tuned)
     print(f"The command took {done.seconds:.0f} s")
-    for name, model in (("before", start), ("after", str(tuned)), ("bundled", "fast")):
+    for name, model in (("before", "fast"), ("after", str(tuned))):
+        photos = [b.data / "unseen" / one["file_name"] for one in load(sides / "val.json")["images"]]
+        out = b.scratch / "found"
+        run(b.lyco, "detect", *photos, "--model", model, "--out", out)
+        counts = b.scores(sides / "val.json", out)["counts"]
         options = ["--model", model, "--min-score", "0.05"]
-        boxes = b.scores(source / "val", b.detect(source / "val", *options))["coco"]["bbox"]
+        run(b.lyco, "detect", *photos, *options, "--out", out)
+        boxes = b.scores(sides / "val.json", out)["coco"]["bbox"]
         masks = b.scores(b.data / "laboro/val.json", b.detect(b.data / "laboro/val", *options))
         print(
-            f"{name:8} tomatod/val: box AP50 {boxes[1]:.3f}, AP {boxes[0]:.3f}; laboro/val: mask "
-            f"AP {masks['coco']['segm'][0]:.3f}"
+            f"{name:8} unseen/led: box AP50 {boxes[1]:.3f}, count "
+            f"{counts['counted'] / counts['labelled'] - 1:+.0%}; laboro/val: mask AP "
+            f"{masks['coco']['segm'][0]:.3f}"
         )
 
 
 if __name__ == "__main__":
     with bench(__doc__) as b:
-        if "LYCO_FIRST" in os.environ:
-            main(b, os.environ["LYCO_FIRST"])
-        else:
-            print("Skipped: LYCO_FIRST names no model.")
+        main(b)

@@ -47,8 +47,8 @@ class Bench:
     data: Path
     scratch: Path
 
-    def scores(self, truth: Path, predictions: Path, classes: str = "one") -> Any:
-        options = ["--predictions", str(predictions), "--classes", classes, "--json"]
+    def scores(self, truth: Path, predictions: Path, classes: str = "one", *more: str) -> Any:
+        options = ["--predictions", str(predictions), "--classes", classes, "--json", *more]
         return json.loads(run(self.lyco, "eval", "--truth", truth, *options).output)
 
     def detect(self, images: Path, *options: str | Path) -> Path:
@@ -77,6 +77,10 @@ def bench(description: str | None, cores: int | None = 2) -> Iterator[Bench]:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     with tempfile.TemporaryDirectory() as scratch:
         yield Bench(options.lyco.resolve(), options.data.resolve(), Path(scratch))
+
+
+def models_to_score() -> list[str]:
+    return os.environ.get("LYCO_MODELS", "fast accurate open").split()
 
 
 def load(path: Path) -> Any:

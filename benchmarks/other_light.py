@@ -1,12 +1,11 @@
-"""The bundled models on laboro/val in other light, on another greenhouse, and on no tomatoes."""
+"""The bundled models on laboro/val in other light, and on another greenhouse."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Bench, bench, load
+from harness import Bench, bench, load, models_to_score
 from PIL import Image, ImageFilter
 
 RANDOM = np.random.default_rng(0)
@@ -22,7 +21,6 @@ CHANGES: dict[str, Callable[[Any], Any]] = {
         Image.fromarray(rgb).filter(ImageFilter.GaussianBlur(3))
     ),
 }
-NO_TOMATOES = ["formats/exif", "formats/labelme"]
 
 
 def changed(b: Bench, name: str) -> Path:
@@ -36,22 +34,8 @@ def changed(b: Bench, name: str) -> Path:
     return folder
 
 
-def leaves(b: Bench) -> Path:
-    """Squares of half a photo's width, from the validation photos, that no label touches."""
-    folder, truth = b.scratch / "leaves", load(b.data / "laboro/val.json")
-    folder.mkdir()
-    for image in truth["images"]:
-        side = image["width"] // 2
-        boxes = [one["bbox"] for one in truth["annotations"] if one["image_id"] == image["id"]]
-        for x, y in [(x, y) for x in (0, side) for y in (0, image["height"] - side)]:
-            if all(u > x + side or u + w < x or v > y + side or v + h < y for u, v, w, h in boxes):
-                photo = Image.open(b.data / "laboro" / image["file_name"])
-                photo.crop((x, y, x + side, y + side)).save(folder / f"{image['id']}-{x}-{y}.png")
-    return folder
-
-
 def main(b: Bench) -> None:
-    models = os.environ.get("LYCO_MODELS", "fast accurate").split()
+    models = models_to_score()
     truth, tomatod = b.data / "laboro/val.json", b.data / "tomatod/val"
     print(*models, sep="; ")
     for name in CHANGES:
@@ -66,14 +50,6 @@ def main(b: Bench) -> None:
         "tomatod/val, box AP50:",
         *(f"{b.scores(tomatod, out)['coco']['bbox'][1]:.3f}" for out in found),
     )
-    for folder in [leaves(b), *(b.data / name for name in NO_TOMATOES)]:
-        totals = [
-            load(b.detect(folder, "--model", model) / "run.json")["totals"] for model in models
-        ]
-        print(
-            f"{folder.name}: fruit in {totals[0]['images']} images:",
-            *(one["sightings"] for one in totals),
-        )
 
 
 if __name__ == "__main__":

@@ -95,9 +95,3 @@ def from_frames(runtime: Runtime) -> Network:
     return look
 
 
-def train(name: str, data: Path, minutes: float, folder: Path) -> Any:
-    """From random weights, with Ultralytics' defaults."""
-    yolo = YOLO(f"{name}.yaml")
-    yolo.add_callback("on_train_start", lambda _: torch.set_num_threads(2))
-    yolo.train(data=data, time=minutes / 60, project=folder, val=False, plots=False, cache="ram")
-    return yolo

@@ -75,7 +75,7 @@ outputs:
           - test ! -e "$PREFIX/lib/libtorch.so"
     about:
       summary: Finds, outlines, grades and counts tomatoes in greenhouse images
-      license: Apache-2.0 AND CC-BY-NC-SA-4.0
+      license: Apache-2.0 AND CC-BY-NC-SA-4.0 AND CC-BY-4.0
       license_file: LICENSE
 
   - package:

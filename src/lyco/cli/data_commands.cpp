@@ -4,6 +4,7 @@
 #include "lyco/core/text.h"
 #include "lyco/eval/label_stats.h"
 #include "lyco/labels/check.h"
+#include "lyco/labels/pack.h"
 #include "lyco/labels/split.h"
 #include "lyco/labels/writer.h"
 
@@ -16,6 +17,7 @@ struct DataOptions {
   ClassOptions classes;
   LabelFormat format = LabelFormat::kCoco;
   SplitOptions split;
+  int size = 800;
   fs::path out;
 };
 
@@ -68,11 +70,18 @@ Exit split(const DataOptions& options, Progress& progress) {
   return Exit::kDone;
 }
 
+Exit pack(const DataOptions& options, Progress& progress) {
+  const Labels labels = load(options, progress);
+  pack_labels(labels, options.size, options.out);
+  fmt::print("Wrote {} to {}\n", extent_of(labels), (options.out / "annotations.json").string());
+  return Exit::kDone;
+}
+
 }  // namespace
 
 void add_data_commands(Program& program) {
   CLI::App& data = *program.root()
-                        .add_subcommand("data", "Convert, check, count or split labels")
+                        .add_subcommand("data", "Convert, check, count, split or pack labels")
                         ->require_subcommand(1);
   data.footer("Example:\n  lyco data check labels/");
   const auto options = std::make_shared<DataOptions>();
@@ -124,6 +133,14 @@ void add_data_commands(Program& program) {
       ->capture_default_str()
       ->type_name("N");
   sides.add_option("--seed", options->split.seed, "Another seed gives another split")
+      ->capture_default_str()
+      ->type_name("N");
+
+  CLI::App& packed = add("pack", "Copy labels and their images, as small as training needs them",
+                         "labels/ --out packed", pack);
+  packed.add_option("--out", options->out, "A new folder")->required()->type_name("DIR");
+  packed.add_option("--size", options->size, "The images' long side: the model's size, or more")
+      ->check(between(32, 4096))
       ->capture_default_str()
       ->type_name("N");
 }

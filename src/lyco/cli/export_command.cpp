@@ -22,7 +22,7 @@ Exit run_export(const ExportOptions& options) {
   Model model = load_model(options.model).model;
   if (model.is_mask_rcnn()) {
     throw Error(
-        "{}: is a Mask R-CNN; only fast, accurate and models trained from them can be exported",
+        "{}: is a Mask R-CNN; only the bundled models and those trained from them can be exported",
         options.model);
   }
   model.min_score = options.min_score.value_or(model.min_score);
@@ -45,7 +45,7 @@ void add_export_command(Program& program) {
       program.root(), "export", "Write a model as one ONNX file, from image to fruit",
       "lyco export fast --out fast.onnx",
       [options](Progress& /*progress*/) { return run_export(*options); });
-  command.add_option("MODEL", options->model, "`fast`, `accurate`, or one trained from them")
+  command.add_option("MODEL", options->model, "`fast`, `accurate`, `open`, or one trained from them")
       ->required()
       ->type_name("");
   command.add_option("--out", options->out, "The file to write")

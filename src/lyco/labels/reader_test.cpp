@@ -294,7 +294,7 @@ TEST_F(ReaderTest, AllPublicLabelsLoadAsTheyAre) {
                                               {"laboro/val.json", 65, 673},
                                               {"tomatod", 222, 1953},
                                               {"tomatod/val", 22, 247},
-                                              {"makeml", 448, 2523},
+                                              {"makeml", 895, 4930},
                                               {"apple-rgbd/truth.json", 4, 112},
                                               {"formats/exports/cvat", 6, 29},
                                               {"formats/exports/roboflow", 87, 108},

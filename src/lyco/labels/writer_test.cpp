@@ -3,6 +3,7 @@
 #include "lyco/formats/encoding.h"
 #include "lyco/formats/image.h"
 #include "lyco/labels/classes.h"
+#include "lyco/labels/pack.h"
 #include "lyco/labels/pairing.h"
 #include "lyco/labels/pixels.h"
 #include "lyco/labels/reader.h"
@@ -59,6 +60,28 @@ void expect_same_objects(const Labels& a, const Labels& b, std::size_t image) {
     EXPECT_EQ(b.classes[got[i].class_index], a.classes[wanted[i].class_index]);
     EXPECT_EQ(got[i].mask, wanted[i].mask);
     EXPECT_GT(iou(got[i].box, wanted[i].box), 0.99999);
+  }
+}
+
+TEST_F(WriterTest, APackHasSmallImagesWithTheirObjectsInPlace) {
+  constexpr int kSize = 70;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Labels labels = random_labels(seed);
+    fs::remove_all(at("moved"));
+    pack_labels(labels, kSize, at("pack"));
+    fs::rename(at("pack"), at("moved"));
+    const Labels back = read_labels(at("moved/annotations.json"), {}, progress);
+    for (std::size_t i = 0; const LabelledImage& image : labels.images) {
+      const LabelledImage& small = back.images.at(i++);
+      const double scale = std::min(1.0 * kSize / std::max(image.size.width, image.size.height), 1.0);
+      EXPECT_EQ(load_image(back, small).size(), scale_size(image.size, scale));
+      ASSERT_EQ(small.instances.size(), image.instances.size());
+      for (std::size_t j = 0; const Instance& wanted : image.instances) {
+        const Instance& got = small.instances[j++];
+        EXPECT_EQ(got.mask.has_value(), wanted.mask.has_value());
+        EXPECT_LT(cv::norm(got.box.centre() - scale * wanted.box.centre()), 1);
+      }
+    }
   }
 }
 

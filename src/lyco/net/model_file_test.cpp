@@ -1,5 +1,6 @@
 #include "lyco/net/model_file.h"
 
+#include "lyco/formats/json.h"
 #include "lyco/net/dense.h"
 #include "lyco/testing/support.h"
 
@@ -14,15 +15,31 @@ TEST(ModelFile, TheBundledModelRoundTrips) {
   EXPECT_TRUE(encode_model(model) == read_file(load_model("fast").path));
 }
 
+TEST(ModelFile, OlderVersionsKeepTheCorrectionsThatTheyRanWith) {
+  for (const auto& [name, version, largest] : {std::tuple("fast", "1", 280), {"accurate", "2", 160}}) {
+    Model wanted = load_model(name).model;
+    Safetensors contents = decode_safetensors(encode_model(wanted));
+    Json fields = Json::parse(contents.metadata["lyco_model"]);
+    for (const char* field : {"edge_power", "largest_familiar_fruit"}) fields.erase(field);
+    if (version == std::string("1")) {
+      for (const char* field : {"proposal_graph", "region_graph", "short_side"}) fields.erase(field);
+    }
+    contents.metadata = {{"lyco_format_version", version}, {"lyco_model", fields.dump()}};
+    wanted.edge_power = 1.6;
+    wanted.largest_familiar_fruit = largest;
+    EXPECT_TRUE(decode_model(contents) == wanted) << name;
+  }
+}
+
 TEST(ModelFile, ANewerOrForeignFileIsRefusedWithItsCause) {
   Safetensors contents = decode_safetensors(read_file(load_model("fast").path));
-  contents.metadata["lyco_format_version"] = "3";
+  contents.metadata["lyco_format_version"] = "4";
   EXPECT_THAT([&] { decode_model(encode_safetensors(contents, StoredAs::kF16)); },
-              FailsWith("version 3", "upgrade"));
+              FailsWith("version 4", "upgrade"));
   EXPECT_THAT([] { decode_model(encode_safetensors({}, StoredAs::kF16)); },
               FailsWith("not a lyco model"));
   EXPECT_THAT([] { decode_model("<html>Not found</html>"); }, FailsWith("not a safetensors file"));
-  EXPECT_THAT([] { load_model("slow"); }, FailsWith("slow", "bundled model (accurate, fast)"));
+  EXPECT_THAT([] { load_model("slow"); }, FailsWith("slow", "bundled model (accurate, fast, open)"));
 }
 
 TEST(ModelFile, AnInconsistentModelIsRefusedWithItsCause) {

@@ -10,6 +10,8 @@ constexpr const char* kVersionKey = "lyco_checkpoint_version";
 
 }  // namespace
 
+bool is_checkpoint(const Safetensors& contents) { return contents.metadata.contains(kVersionKey); }
+
 void save_checkpoint(const fs::path& path, Checkpoint checkpoint) {
   write_file(path, encode_safetensors(
                        {.tensors = std::move(checkpoint.tensors),

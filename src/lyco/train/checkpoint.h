@@ -16,6 +16,8 @@ struct Checkpoint {
   Tensors tensors;
 };
 
+bool is_checkpoint(const Safetensors& contents);
+
 void save_checkpoint(const fs::path& path, Checkpoint checkpoint);
 Checkpoint load_checkpoint(const fs::path& path);
 

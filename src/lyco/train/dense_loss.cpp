@@ -17,6 +17,7 @@ constexpr double kDoubtfulWeight = 0.2;
 /// A batch has so many windows for each kPixelsPerWindows, so that the mask head sees few shapes.
 constexpr std::size_t kWindows = 16;
 constexpr std::size_t kPixelsPerWindows = 300'000;
+constexpr double kWellOutlinedSize = 36;
 /// The deviation of a training window's sides from the true box, as a share of its size.
 constexpr double kWindowJitter = 0.05;
 
@@ -133,7 +134,9 @@ void DenseBatch::choose_windows(const std::vector<Example>& crops, Random& rando
   std::vector<std::pair<int, const Target*>> outlined;
   for (int i = 0; i < std::ssize(crops); ++i) {
     for (const Target& target : crops[i].targets) {
-      if (target.outlined && !target.crowd) outlined.emplace_back(i, &target);
+      // Mosaics hold so many tiny fruit that those would take most of the windows.
+      const bool taken = random.chance(std::pow(target.box.long_side() / kWellOutlinedSize, 2));
+      if (taken && target.outlined && !target.crowd) outlined.emplace_back(i, &target);
     }
   }
   if (outlined.empty()) return;

@@ -4,6 +4,7 @@
 #include "lyco/net/dense.h"
 #include "lyco/net/foreign_weights.h"
 #include "lyco/net/model_file.h"
+#include "lyco/train/checkpoint.h"
 #include "lyco/train/hub.h"
 
 namespace lyco {
@@ -39,6 +40,32 @@ Start from_foreign(const ForeignWeights& weights, const TrainOptions& options,
   return {.model = std::move(model), .fine_tuning = whole};
 }
 
+/// A checkpoint names neither its architecture nor its classes, so its weights have to tell.
+Start from_checkpoint(const Tensors& stored, const TrainOptions& options,
+                      const ClassChoice& choose_classes) {
+  Tensors weights;
+  for (const std::string prefix : {"weights/", "average/"}) {
+    for (const auto& [name, tensor] : stored) {
+      if (name.starts_with(prefix)) weights[name.substr(prefix.size())] = tensor;
+    }
+  }
+  const std::string_view architecture =
+      weights.contains("stage1.down.weight") ? kFast : ForeignWeights(weights).architecture();
+  Model model = make_model(architecture, choose_classes({}), options.seed);
+  for (auto& [name, tensor] : model.weights) {
+    if (weights.contains(name) && weights.at(name).shape == tensor.shape) {
+      tensor = weights.at(name);
+    } else if (name.ends_with(weight_name::kNormScale)) {
+      std::ranges::fill(tensor.values, 0.0F);  // A residual block that it lacks then changes nothing.
+    }
+  }
+  for (Node& node : model.image_graph.nodes) {
+    const std::string kernel = node.name + weight_name::kKernel;
+    node.frozen = weights.contains(kernel) && !stored.contains("moments/" + kernel);
+  }
+  return from_own(std::move(model), options, choose_classes);
+}
+
 /// What --init is by default.
 std::string default_init(const std::string& architecture) {
   if (const ResNet* resnet = find_resnet(architecture)) return std::string(resnet->hub_name);
@@ -53,6 +80,7 @@ Start from_stored(const std::string& init, const TrainOptions& options,
     Safetensors contents = decode_safetensors(read_file(path));
     if (is_model(contents))
       return from_own(decode_model(std::move(contents)), options, choose_classes);
+    if (is_checkpoint(contents)) return from_checkpoint(contents.tensors, options, choose_classes);
     return from_foreign(ForeignWeights(std::move(contents.tensors)), options, choose_classes({}),
                         progress);
   });

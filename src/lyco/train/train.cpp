@@ -65,8 +65,8 @@ class TrainingRun {
       Checkpoint saved = load_checkpoint(checkpoint_);
       if (saved.fingerprint != setup_->fingerprint) {
         throw Error(
-            "{}: is an unfinished run with other labels, images or settings; repeat its "
-            "command, choose another --out, or add --overwrite",
+            "{}: is an unfinished run with other labels, images or settings, or of another release; repeat its "
+            "command, give it to --init with another --out, or add --overwrite",
             checkpoint_.string());
       }
       within(checkpoint_.string(), [&] { learner_.restore(saved.tensors); });

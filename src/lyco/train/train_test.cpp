@@ -72,6 +72,19 @@ TEST_F(TrainTest, AResumedRunEndsWithTheSameWeights) {
   EXPECT_THAT(progress.notes, Contains("Resuming after step 5."));
 }
 
+TEST_F(TrainTest, ACheckpointGivesItsWeightsToInit) {
+  for (const char* name : {"fast", "accurate"}) {
+    options.init = name;
+    options.out = at(name);
+    interrupt_after(1);
+    options.init = options.out / "checkpoint.safetensors";
+    const Tensors stored = load_checkpoint(options.init).tensors;
+    const Model model = set_up(options, progress).start.model;
+    EXPECT_EQ(model.architecture, name);
+    for (const auto& [key, tensor] : model.weights) EXPECT_TRUE(tensor == stored.at("average/" + key)) << key;
+  }
+}
+
 TEST_F(TrainTest, SavedWorkIsReplacedOnlyWithOverwrite) {
   interrupt_after(1);
   options.seed = 1;

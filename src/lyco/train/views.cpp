@@ -70,9 +70,12 @@ Transform choose_view(const Photo& photo, cv::Size size, double zoom, bool near_
   const int quarters = random.chance(0.2) ? 1 + random.index(3) : 0;
   cv::Size2d reach = cv::Size2d(size) / zoom;
   if (quarters % 2 == 1) std::swap(reach.width, reach.height);
-  const std::optional<cv::Point2d> fruit =
-      near_fruit && !photo.targets.empty() ? std::optional(random.pick(photo.targets).box.centre())
-                                           : std::nullopt;
+  std::optional<Box> fruit;
+  // A close-up goes to the largest of several, since real ones are of near fruit.
+  for (int left = cvCeil(zoom * zoom / 2); left > 0 && near_fruit && !photo.targets.empty(); --left) {
+    const Box& box = random.pick(photo.targets).box;
+    if (!fruit || box.area() > fruit->area()) fruit = box;
+  }
   const auto centre_along = [&](double anchor, double span, double length) {
     const double centre =
         fruit ? anchor + span * random.uniform(-0.35, 0.35) : random.uniform(0, length);
@@ -80,7 +83,7 @@ Transform choose_view(const Photo& photo, cv::Size size, double zoom, bool near_
     const double margin = std::min(0.47 * span, length / 2);
     return std::clamp(centre, margin, length - margin);
   };
-  const cv::Point2d anchor = fruit.value_or(cv::Point2d());
+  const cv::Point2d anchor = fruit.value_or(Box()).centre();
   const cv::Point2d centre{centre_along(anchor.x, reach.width, photo.size.width),
                            centre_along(anchor.y, reach.height, photo.size.height)};
   const double aspect = random.log_uniform(1 / kMaxStretch, kMaxStretch);
