@@ -9,7 +9,9 @@ def main(b: Bench) -> None:
     done = run(b.lyco, "train", "--train", sides / "train.json", "--out", tuned)
     print(f"The command took {done.seconds:.0f} s")
     for name, model in (("before", "fast"), ("after", str(tuned))):
-        photos = [b.data / "unseen" / one["file_name"] for one in load(sides / "val.json")["images"]]
+        photos = [
+            b.data / "unseen" / one["file_name"] for one in load(sides / "val.json")["images"]
+        ]
         out = b.scratch / "found"
         run(b.lyco, "detect", *photos, "--model", model, "--out", out)
         counts = b.scores(sides / "val.json", out)["counts"]

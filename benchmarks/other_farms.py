@@ -16,7 +16,9 @@ def grading(b: Bench, truth: Path, found: Path, class_map: str | None) -> str:
     confusion = scores["confusion"]
     classes = range(len(scores["classes"]))
     matched = [(row, column) for row in classes for column in classes]
-    right = sum(confusion[row][column] for row, column in matched if (row == green) == (column == green))
+    right = sum(
+        confusion[row][column] for row, column in matched if (row == green) == (column == green)
+    )
     total = sum(confusion[row][column] for row, column in matched)
     error = sum(row[ripe] for row in confusion) / sum(confusion[ripe]) - 1
     return f"green told {right / total:.1%}, ripe count {error:+.0%}"
@@ -43,7 +45,9 @@ def count_false_fruit(b: Bench, model: str, folder: Path) -> None:
     pictures, out = sorted(folder.iterdir())[2::3], b.scratch / "false"
     run(b.lyco, "detect", *pictures, "--model", model, "--out", out, "--overlays", "none")
     found = load(out / "run.json")["totals"]["sightings"]
-    print(f"  {folder.name:9}{found} false fruit in {len(pictures)}: {found / len(pictures):.2f} each")
+    print(
+        f"  {folder.name:9}{found} false fruit in {len(pictures)}: {found / len(pictures):.2f} each"
+    )
 
 
 if __name__ == "__main__":

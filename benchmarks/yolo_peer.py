@@ -93,5 +93,3 @@ def from_frames(runtime: Runtime) -> Network:
         return network(padded)
 
     return look
-
-

@@ -45,7 +45,8 @@ void add_export_command(Program& program) {
       program.root(), "export", "Write a model as one ONNX file, from image to fruit",
       "lyco export fast --out fast.onnx",
       [options](Progress& /*progress*/) { return run_export(*options); });
-  command.add_option("MODEL", options->model, "`fast`, `accurate`, `open`, or one trained from them")
+  command
+      .add_option("MODEL", options->model, "`fast`, `accurate`, `open`, or one trained from them")
       ->required()
       ->type_name("");
   command.add_option("--out", options->out, "The file to write")

@@ -40,7 +40,8 @@ void add_detector_options(CLI::App& command, DetectorOptions& options) {
       ->check(between(kMinNetworkSize, kMaxNetworkSize))
       ->type_name("N");
   add_choice(command, "--tiles", options.tiles, by_name<Tiles>(kTilesNames),
-             "Look closer for small fruit in large photos; default: auto, but off with --size, in videos and in surveys");
+             "Look closer for small fruit in large photos; default: auto, but off with --size, in "
+             "videos and in surveys");
   command
       .add_option("--max-detections", options.max_detections,
                   "Keep the best N in each image; default: no limit")

@@ -48,9 +48,10 @@ void add_train_command(Program& program,
                   "on the Hugging Face hub), or from `random`; with no --arch either, from fast")
       ->type_name("NAME|FILE");
   add_choice(
-      command, "--recipe", options->recipe, {{"quick", RecipeName::kQuick}, {"full", RecipeName::kFull}, {"paper", RecipeName::kPaper}},
+      command, "--recipe", options->recipe,
+      {{"quick", RecipeName::kQuick}, {"full", RecipeName::kFull}, {"paper", RecipeName::kPaper}},
       fmt::format("lyco's own; the same without holding to what --init knows; or for Mask R-CNN "
-"the paper's {} steps of SGD",
+                  "the paper's {} steps of SGD",
                   kPaperIterations));
   CLI::Option* minutes =
       command
@@ -89,10 +90,6 @@ void add_train_command(Program& program,
                   "Classes whose outlined fruit get their ripeness from their colour by daylight")
       ->delimiter(',')
       ->type_name("NAME,");
-  command
-      .add_option("--distil", options->distil,
-                  "Also learn to see as this larger network does: facebook/dinov2-small, or a model")
-      ->type_name("NAME|FILE");
   command
       .add_option("--teacher", options->teacher,
                   "A model that outlines loose boxes; where they disagree, nothing is learnt")

@@ -22,11 +22,13 @@ struct Cluster {
     weight += share;
     class_votes[member.class_index] += share;
   }
-  Candidate agreed() const {
+  Candidate agreed(double consensus) const {
     const cv::Vec4d mean = weighted_sum / weight;
     const auto most =
         std::ranges::max_element(class_votes, {}, [](const auto& votes) { return votes.second; });
-    return {{mean[0], mean[1], mean[2], mean[3]}, best.score, most->first};
+    const double joint = std::sqrt(std::min(weight / kCertainVotes, 1.0));
+    const double score = std::pow(best.score, 1 - consensus) * std::pow(joint, consensus);
+    return {{mean[0], mean[1], mean[2], mean[3]}, static_cast<float>(score), most->first};
   }
 };
 
@@ -51,7 +53,7 @@ std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& cl
   return candidates;
 }
 
-std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted) {
+std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted, double consensus) {
   // A box that overlaps another by more than half holds its centre, so only the clusters that reach
   // the square of a candidate's centre are compared with it.
   static_assert(kSameFruitIou >= 0.5);
@@ -84,7 +86,8 @@ std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted) {
     clusters.emplace_back(candidate).add(candidate);
   }
   std::vector<Candidate> merged(clusters.size());
-  std::ranges::transform(clusters, merged.begin(), &Cluster::agreed);
+  std::ranges::transform(clusters, merged.begin(),
+                         [&](const Cluster& cluster) { return cluster.agreed(consensus); });
   return merged;
 }
 

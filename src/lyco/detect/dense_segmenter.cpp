@@ -35,8 +35,7 @@ Engine make_mask_engine(const Model& model, Precision precision) {
 
 DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
     : mask_window_(model.mask_window),
-      edge_power_(model.edge_power),
- largest_familiar_(model.largest_familiar_fruit),
+      rules_(model.rules),
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
       input_multiple_(coarsest_stride(model.image_graph)),
@@ -49,9 +48,9 @@ std::vector<Fruit> DenseSegmenter::segment(const cv::Mat& image, cv::Size scaled
   const Look first = look_at(input, scaled, image.size());
   std::vector<Fruit> fruit = fruit_in(first, min_score);
   const auto is_large = [&](const Candidate& one) {
-    return one.score >= kWiderLookScore && one.box.long_side() > largest_familiar_;
+    return one.score >= kWiderLookScore && one.box.long_side() > rules_.largest_familiar_fruit;
   };
-  if (sizes == Sizes::kSmall || largest_familiar_ == 0 || std::ranges::none_of(first.candidates, is_large)) return fruit;
+  if (sizes == Sizes::kSmall || std::ranges::none_of(first.candidates, is_large)) return fruit;
 
   Look wider = look_at(make_input(input, input.size() / 2, input_multiple_), first.scaled / 2.0,
                        image.size());
@@ -65,9 +64,10 @@ DenseSegmenter::Look DenseSegmenter::look_at(const cv::Mat& input, cv::Size2d sc
                                              cv::Size full) {
   const std::vector<cv::Mat>& maps = image_engine_.run(input);
   std::vector<Candidate> candidates = merge_overlaps(
-      decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore));
+      decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore),
+      rules_.consensus);
   for (Candidate& candidate : candidates)
-    candidate.score = static_cast<float>(score_in_picture(candidate, scaled, edge_power_));
+    candidate.score = static_cast<float>(score_in_picture(candidate, scaled, rules_.edge_power));
   return {std::move(candidates), maps[kFeatureOutput], scaled, full};
 }
 

@@ -35,8 +35,7 @@ class DenseSegmenter : public Segmenter {
                std::span<Fruit> fruit) const;
 
   MaskWindow mask_window_;
-  double edge_power_;
-  double largest_familiar_;
+  DenseRules rules_;
   int box_stride_;
   int feature_stride_;
   int input_multiple_;

@@ -80,7 +80,8 @@ Detector::Detector(const Model& model, const DetectorOptions& options)
 std::vector<Fruit> Detector::detect(const cv::Mat& image, Capture capture) const {
   if (image.empty() || image.type() != CV_8UC3) throw Error("the image is not 8-bit RGB");
   std::unique_ptr<Segmenter> segmenter = borrow_segmenter();
-  std::vector<Fruit> fruit = find_fruit(image, capture == Capture::kFrame ? frame_tiles_ : settings_.tiles, *segmenter);
+  std::vector<Fruit> fruit =
+      find_fruit(image, capture == Capture::kFrame ? frame_tiles_ : settings_.tiles, *segmenter);
   if (settings_.max_detections && std::ssize(fruit) > *settings_.max_detections) {
     fruit.resize(*settings_.max_detections);
   }
@@ -91,21 +92,28 @@ std::vector<Fruit> Detector::detect(const cv::Mat& image, Capture capture) const
   return fruit;
 }
 
-std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles, Segmenter& segmenter) const {
-  const double least = std::min(settings_.min_score, sure_score_);
+std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles,
+                                        Segmenter& segmenter) const {
+  const bool large = image.total() > kLargePhotoPixels;
+  if (tiles == Tiles::kAuto && !large) tiles = Tiles::kOff;
+  const double least = tiles == Tiles::kOff
+                           ? settings_.min_score
+                           : std::min({settings_.min_score, sure_score_, kLeastConfirmingScore});
   const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
   std::vector<Fruit> fruit =
       drop_repeats(segmenter.segment(image, scaled, least, Sizes::kAll), is_mask_rcnn_);
 
   const auto is_sure = [&](const Fruit& one) { return one.score >= sure_score_; };
+  const double closest = large ? closest_scale(image.size()) : 1;
   double scale = 1.0 * std::max(scaled.width, scaled.height) / std::max(image.cols, image.rows);
-  while (tiles != Tiles::kOff && scale < 1) {
-    const double last_scale = std::exchange(scale, std::min(2 * scale, 1.0));
+  while (tiles != Tiles::kOff && scale < closest) {
+    const double last_scale = std::exchange(scale, std::min(2 * scale, closest));
     const std::span sure(fruit.begin(), std::ranges::partition_point(fruit, is_sure));
     if (tiles == Tiles::kAuto && !is_worth_tiling(image, last_scale, scale, sure, segmenter)) break;
-    std::ranges::move(
-        look_closer(segmenter, image, plan_tiles(image.size(), scale), scale, least, sure),
-        std::back_inserter(fruit));
+    std::vector<Fruit> closer =
+        look_closer(segmenter, image, plan_tiles(image.size(), scale), scale, least, sure);
+    confirm(closer, fruit);
+    std::ranges::move(closer, std::back_inserter(fruit));
     fruit = drop_repeats(std::move(fruit));
   }
   std::erase_if(fruit, [&](const Fruit& one) { return one.score < settings_.min_score; });
@@ -114,7 +122,7 @@ std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles, Segme
 
 bool Detector::is_worth_tiling(const cv::Mat& image, double last_scale, double scale,
                                std::span<const Fruit> sure, Segmenter& segmenter) const {
-  if (image.total() <= kLargePhotoPixels || scale < kLeastGain * last_scale) return false;
+  if (scale < kLeastGain * last_scale) return false;
   if (scale * scale * static_cast<double>(image.total()) <= kCheapLookPixels || sure.empty() ||
       hints_at_smaller_fruit(sure, last_scale))
     return true;
@@ -122,7 +130,8 @@ bool Detector::is_worth_tiling(const cv::Mat& image, double last_scale, double s
     return std::ranges::none_of(sure, [&](const Fruit& known) { return repeats(fruit, known); });
   };
   return std::ranges::any_of(
-      look_closer(segmenter, image, plan_sample(image.size(), scale), scale, sure_score_, sure), is_new);
+      look_closer(segmenter, image, plan_sample(image.size(), scale), scale, sure_score_, sure),
+      is_new);
 }
 
 std::unique_ptr<Segmenter> Detector::borrow_segmenter() const {

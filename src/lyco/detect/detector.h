@@ -68,9 +68,10 @@ class Detector {
  private:
   std::unique_ptr<Segmenter> borrow_segmenter() const;
   std::vector<Fruit> find_fruit(const cv::Mat& image, Tiles tiles, Segmenter& segmenter) const;
-  /// Whether a look at all of `image` at `scale` is worth its time, given the `sure` fruit that one at
-  /// `last_scale` has left.
-  bool is_worth_tiling(const cv::Mat& image, double last_scale, double scale, std::span<const Fruit> sure, Segmenter& segmenter) const;
+  /// Whether a look at all of `image` at `scale` is worth its time, given the `sure` fruit that one
+  /// at `last_scale` has left.
+  bool is_worth_tiling(const cv::Mat& image, double last_scale, double scale,
+                       std::span<const Fruit> sure, Segmenter& segmenter) const;
 
   DetectorSettings settings_;
   Tiles frame_tiles_;

@@ -110,6 +110,13 @@ TEST(Windows, PastingEqualsInterpolatingEveryPixel) {
   }
 }
 
+TEST(Candidates, CellsThatAgreeRaiseTheScoreAndALoneCellLowersIt) {
+  const Candidate cell{{10, 10, 40, 40}, 0.4F};
+  EXPECT_EQ(merge_overlaps(std::vector(20, cell), 0).at(0).score, cell.score);
+  EXPECT_NEAR(merge_overlaps(std::vector(20, cell), 0.5).at(0).score, 0.566, 0.001);
+  EXPECT_NEAR(merge_overlaps({cell}, 0.5).at(0).score, 0.267, 0.001);
+}
+
 TEST(NetworkSize, FollowsTheLongSideExceptForPanoramas) {
   EXPECT_EQ(network_size({1280, 720}, 640), cv::Size(640, 360));
   EXPECT_EQ(network_size({30, 40}, 640), cv::Size(480, 640));
@@ -135,8 +142,29 @@ TEST(Tiles, HoldEverySmallFruitWhole) {
 TEST_F(DetectorTest, ALargePhotoKeepsItsSmallFruitAndCountsEachOnce) {
   cv::Mat large;
   cv::repeat(scene.image, 4, 7, large);
-  EXPECT_LT(Detector(model, {.tiles = Tiles::kOff}).detect(large).size(), 200);
   EXPECT_EQ(Detector(model, {}).detect(large).size(), 280);
+}
+
+TEST_F(DetectorTest, SmallFruitAreFoundInAPhotoThatShowsLargeOnesToo) {
+  cv::Mat photo;
+  cv::repeat(scene.image, 12, 10, photo);
+  cv::Mat near = photo(cv::Rect({}, scene.image.size() * 4));
+  cv::resize(scene.image, near, near.size(), 0, 0, cv::INTER_CUBIC);
+  EXPECT_NEAR(static_cast<double>(Detector(model, {}).detect(photo).size()), 1050, 10);
+}
+
+TEST_F(DetectorTest, AFrameIsAnalysedAtOneSizeUnlessTilesAreAskedFor) {
+  cv::Mat frame;
+  cv::repeat(scene.image, 3, 3, frame);
+  const auto scores = [&](std::optional<Tiles> tiles, Capture capture) {
+    double sum = 0;
+    for (const Fruit& fruit : Detector(model, {.tiles = tiles}).detect(frame, capture))
+      sum += fruit.score;
+    return sum;
+  };
+  EXPECT_EQ(scores({}, Capture::kFrame), scores(Tiles::kOff, Capture::kPhoto));
+  EXPECT_EQ(scores(Tiles::kAuto, Capture::kFrame), scores({}, Capture::kPhoto));
+  EXPECT_GT(scores({}, Capture::kPhoto), scores({}, Capture::kFrame));
 }
 
 TEST_F(DetectorTest, AFruitThatFillsHalfThePictureIsFoundOnce) {

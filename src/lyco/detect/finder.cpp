@@ -60,7 +60,11 @@ Finder model_finder(const std::string& model, const DetectorOptions& options, Pr
     progress.warn("this processor has no bf16, so f32 is used");
   }
   return {
-      .find = [detector](const InputImage& input, const cv::Mat& image) { return detector->detect(image, is_footage_name(input.path) ? Capture::kFrame : Capture::kPhoto); },
+      .find =
+          [detector](const InputImage& input, const cv::Mat& image) {
+            return detector->detect(
+                image, is_footage_name(input.path) ? Capture::kFrame : Capture::kPhoto);
+          },
       .grader = detector->grader(),
       .min_score = settings.min_score,
       .description = fmt::format("Model {}, score at least {}", model, settings.min_score),

@@ -8,6 +8,9 @@
 
 namespace lyco {
 
+/// Scores are cut after this, so that a cut made on the written score agrees.
+inline double round_score(double score) { return std::round(1e5 * score) / 1e5; }
+
 /// The fruit that a look is for.
 enum class Sizes : std::uint8_t { kAll, kSmall };
 
@@ -26,9 +29,6 @@ class Segmenter {
 
  protected:
   Segmenter(const Segmenter&) = default;
-
-  /// Scores are cut after this, so that a cut made on the written score agrees.
-  static double round_score(double score) { return std::round(1e5 * score) / 1e5; }
 };
 
 }  // namespace lyco

@@ -1,6 +1,7 @@
 #include "lyco/detect/tiles.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "lyco/formats/image.h"
 
@@ -14,7 +15,11 @@ constexpr int kOverlap = kLargestTiledFruit + 8 * kRim;
 constexpr int kSampleSide = 384;
 constexpr int kSmallFruit = 28;
 
+constexpr double kMostMagnifiedPixels = 8.3e6;
+
 constexpr double kSmallShare = 0.1;
+/// Two looks are not independent, so the weaker counts for less than it would by chance.
+constexpr double kConfirmationWeight = 0.8;
 
 double size_at(const Fruit& fruit, double scale) {
   return scale * Box::of(fruit.mask.bounds()).long_side();
@@ -41,6 +46,10 @@ bool is_cut(cv::Rect bounds, cv::Rect tile, cv::Size image_size, double scale) {
 }
 
 }  // namespace
+
+double closest_scale(cv::Size image_size) {
+  return std::clamp(std::sqrt(kMostMagnifiedPixels / image_size.area()), 1.0, 2.0);
+}
 
 std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale) {
   std::vector<cv::Rect> tiles;
@@ -90,6 +99,18 @@ std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
     }
   }
   return small;
+}
+
+void confirm(std::span<Fruit> closer, std::span<const Fruit> earlier) {
+  for (Fruit& fruit : closer) {
+    const auto same = std::ranges::find_if(
+        earlier, [&](const Fruit& other) { return iou(fruit.mask, other.mask) > 0.5; });
+    if (same == earlier.end()) continue;
+    const double weaker = std::min(fruit.score, same->score);
+    const double stronger = std::max(fruit.score, same->score);
+    if (weaker >= kLeastConfirmingScore)
+      fruit.score = round_score(stronger + kConfirmationWeight * weaker * (1 - stronger));
+  }
 }
 
 }  // namespace lyco

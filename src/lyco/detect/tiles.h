@@ -13,20 +13,33 @@ namespace lyco {
 /// of its fruit is whole in some tile.
 inline constexpr int kLargestTiledFruit = 128;
 
+/// A fruit with a lower score confirms no other.
+inline constexpr double kLeastConfirmingScore = 0.1;
+
+/// The largest scale worth a look. A photo that was shrunk for sending is magnified past its
+/// pixels.
+double closest_scale(cv::Size image_size);
+
 /// Tiles of one size that cover an image which the network sees at `scale`.
 std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale);
 
-/// A few small windows, spread over the image, that show cheaply whether its tiles are worth their time.
+/// A few small windows, spread over the image, that show cheaply whether its tiles are worth their
+/// time.
 std::vector<cv::Rect> plan_sample(cv::Size image_size, double scale);
 
-/// Whether some of the `sure` fruit, seen at `scale`, are close to the least that the network finds.
+/// Whether some of the `sure` fruit, seen at `scale`, are close to the least that the network
+/// finds.
 bool hints_at_smaller_fruit(std::span<const Fruit> sure, double scale);
 
-/// The small fruit in `tiles` of `image` at `scale`, without those that a tile cuts, and without spots
-/// on the large ones among `known`. One that lies in two tiles comes twice.
+/// The small fruit in `tiles` of `image` at `scale`, without those that a tile cuts, and without
+/// spots on the large ones among `known`. One that lies in two tiles comes twice.
 std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
                                const std::vector<cv::Rect>& tiles, double scale, double min_score,
                                std::span<const Fruit> known);
+
+/// Raises the score of each of `closer` that `earlier` has too: a false fruit seldom holds up at
+/// two scales.
+void confirm(std::span<Fruit> closer, std::span<const Fruit> earlier);
 
 /// A pixel shows one fruit, so a mask that mostly shares its pixels with another shows that fruit
 /// again.

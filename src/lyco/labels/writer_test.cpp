@@ -73,7 +73,8 @@ TEST_F(WriterTest, APackHasSmallImagesWithTheirObjectsInPlace) {
     const Labels back = read_labels(at("moved/annotations.json"), {}, progress);
     for (std::size_t i = 0; const LabelledImage& image : labels.images) {
       const LabelledImage& small = back.images.at(i++);
-      const double scale = std::min(1.0 * kSize / std::max(image.size.width, image.size.height), 1.0);
+      const double scale =
+          std::min(1.0 * kSize / std::max(image.size.width, image.size.height), 1.0);
       EXPECT_EQ(load_image(back, small).size(), scale_size(image.size, scale));
       ASSERT_EQ(small.instances.size(), image.instances.size());
       for (std::size_t j = 0; const Instance& wanted : image.instances) {

@@ -42,6 +42,19 @@ struct MaskWindow {
   bool operator==(const MaskWindow&) const = default;
 };
 
+/// How the cells of a dense head become fruit, as far as that depends on how it was trained.
+struct DenseRules {
+  /// From 0 to 1: how much a score goes by all cells that agree on a box, and not by the best
+  /// alone.
+  double consensus = 0.5;
+  /// The score of a box at the picture's edge is raised to this power.
+  double edge_power = 1.4;
+  /// A longer box, in the network's pixels, calls for a wider look.
+  double largest_familiar_fruit = 300;
+
+  bool operator==(const DenseRules&) const = default;
+};
+
 /// For each node, the magnitude that int8 maps to its largest value.
 using Ranges = std::map<std::string, float>;
 
@@ -62,10 +75,7 @@ struct Model {
   int size = 640;      ///< Images are scaled to this long side,
   int short_side = 0;  ///< or less, so that their short side is at most this. 0 sets no limit.
   double min_score = 0.5;
-  /// The score of a box at the picture's edge is raised to this power.
-  double edge_power = 1;
-  /// A longer box, in the network's pixels, calls for a wider look. 0 asks for none.
-  double largest_familiar_fruit = 0;
+  DenseRules rules;
   std::string licence;
 
   bool is_mask_rcnn() const { return !region_graph.nodes.empty(); }

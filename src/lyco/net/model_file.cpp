@@ -26,9 +26,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Node, name, op, input, residual,
                                                 stride, norm, relu, groups, frozen)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, nodes, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MaskWindow, cells, margin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DenseRules, consensus, edge_power, largest_familiar_fruit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, architecture, image_graph, mask_graph, proposal_graph,
                                    region_graph, mask_window, ranges, classes, size, short_side,
-                                   min_score, edge_power, largest_familiar_fruit, licence)
+                                   min_score, rules, licence)
 
 namespace {
 
@@ -45,8 +46,10 @@ Json upgrade(Json model, double version) {
   if (version < 2)
     model.update({{"proposal_graph", Graph()}, {"region_graph", Graph()}, {"short_side", 0}});
   if (version < 3) {
-    model.update({{"edge_power", 1.6},
-                  {"largest_familiar_fruit", model.at("architecture") == kAccurate ? 160 : 280}});
+    model["rules"] =
+        DenseRules{.consensus = 0,
+                   .edge_power = 1.6,
+                   .largest_familiar_fruit = model.at("architecture") == kAccurate ? 160.0 : 280.0};
   }
   return model;
 }
@@ -84,7 +87,8 @@ void check_model(const Model& model) {
               (model.short_side == 0 || model.short_side >= kMinNetworkSize),
           "the size");
   require(model.min_score >= 0 && model.min_score <= 1, "the default score");
-  require(model.edge_power >= 1 && model.largest_familiar_fruit >= 0, "a correction");
+  const auto [consensus, edge_power, largest] = model.rules;
+  require(consensus >= 0 && consensus <= 1 && edge_power >= 1 && largest > 0, "a rule");
   for (const Graph* graph : model.graphs()) {
     for (const Node& node : graph->nodes) {
       const auto range = model.ranges.find(node.name);
@@ -113,11 +117,10 @@ double checked_version(const std::string& text) {
 }  // namespace
 
 std::string encode_model(const Model& model) {
-  return encode_safetensors(
-      {.tensors = model.weights,
-       .metadata = {{kVersionKey, std::to_string(kModelFormatVersion)},
-                    {kModelKey, Json(model).dump()}}},
-      StoredAs::kF16);
+  return encode_safetensors({.tensors = model.weights,
+                             .metadata = {{kVersionKey, std::to_string(kModelFormatVersion)},
+                                          {kModelKey, Json(model).dump()}}},
+                            StoredAs::kF16);
 }
 
 bool is_model(const Safetensors& contents) { return contents.metadata.contains(kVersionKey); }

@@ -15,18 +15,19 @@ TEST(ModelFile, TheBundledModelRoundTrips) {
   EXPECT_TRUE(encode_model(model) == read_file(load_model("fast").path));
 }
 
-TEST(ModelFile, OlderVersionsKeepTheCorrectionsThatTheyRanWith) {
-  for (const auto& [name, version, largest] : {std::tuple("fast", "1", 280), {"accurate", "2", 160}}) {
+TEST(ModelFile, OlderVersionsKeepTheRulesThatTheyRanWith) {
+  for (const auto& [name, version, largest] :
+       {std::tuple("fast", "1", 280.0), {"accurate", "2", 160.0}}) {
     Model wanted = load_model(name).model;
     Safetensors contents = decode_safetensors(encode_model(wanted));
     Json fields = Json::parse(contents.metadata["lyco_model"]);
-    for (const char* field : {"edge_power", "largest_familiar_fruit"}) fields.erase(field);
+    fields.erase("rules");
     if (version == std::string("1")) {
-      for (const char* field : {"proposal_graph", "region_graph", "short_side"}) fields.erase(field);
+      for (const char* field : {"proposal_graph", "region_graph", "short_side"})
+        fields.erase(field);
     }
     contents.metadata = {{"lyco_format_version", version}, {"lyco_model", fields.dump()}};
-    wanted.edge_power = 1.6;
-    wanted.largest_familiar_fruit = largest;
+    wanted.rules = {.consensus = 0, .edge_power = 1.6, .largest_familiar_fruit = largest};
     EXPECT_TRUE(decode_model(contents) == wanted) << name;
   }
 }
@@ -39,7 +40,8 @@ TEST(ModelFile, ANewerOrForeignFileIsRefusedWithItsCause) {
   EXPECT_THAT([] { decode_model(encode_safetensors({}, StoredAs::kF16)); },
               FailsWith("not a lyco model"));
   EXPECT_THAT([] { decode_model("<html>Not found</html>"); }, FailsWith("not a safetensors file"));
-  EXPECT_THAT([] { load_model("slow"); }, FailsWith("slow", "bundled model (accurate, fast, open)"));
+  EXPECT_THAT([] { load_model("slow"); },
+              FailsWith("slow", "bundled model (accurate, fast, open)"));
 }
 
 TEST(ModelFile, AnInconsistentModelIsRefusedWithItsCause) {

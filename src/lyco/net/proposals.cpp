@@ -106,7 +106,8 @@ std::vector<Box> propose_regions(const Pyramid& pyramid, const ProposalMaps& map
     });
   });
   std::vector<ScoredBox> all;
-  for (const std::vector<ScoredBox>& boxes : best) all.insert(all.end(), boxes.begin(), boxes.end());
+  for (const std::vector<ScoredBox>& boxes : best)
+    all.insert(all.end(), boxes.begin(), boxes.end());
   std::ranges::stable_sort(all, std::greater(), &ScoredBox::score);
   std::vector<Box> regions(std::min<std::size_t>(count, all.size()));
   std::transform(all.begin(), all.begin() + std::ssize(regions), regions.begin(),

@@ -89,7 +89,7 @@ FruitValues decode(const Value& box_map, const Value& class_map, int stride) {
 }
 
 /// As `merge_overlaps`.
-FruitValues merge(const FruitValues& sorted, const Value& class_numbers) {
+FruitValues merge(const FruitValues& sorted, const Value& class_numbers, double consensus) {
   const Value& boxes = sorted.boxes;
   constexpr std::int64_t kNoLimit = 1 << 20;
   const Value best =
@@ -107,6 +107,9 @@ FruitValues merge(const FruitValues& sorted, const Value& class_numbers) {
   const Value weights =
       choose(is_first & (overlap > kAgreeingIou), sorted.scores * sorted.scores + 1e-20, 0);
   merged.boxes = weights.then("MatMul", {boxes}) / weights.sum({1}).unsqueeze({1});
+  const Value joint = smaller(weights.sum({1}) / kCertainVotes, 1);
+  merged.scores = merged.scores.then("Pow", {boxes.constant(1 - consensus)}) *
+                  joint.then("Pow", {boxes.constant(consensus / 2)});
   const Value ballots = sorted.classes.unsqueeze({1}).then("Equal", {class_numbers}).as(kFloat);
   merged.classes =
       weights.then("MatMul", {ballots}).then("ArgMax", {}, {{"axis", 1}, {"keepdims", 0}});
@@ -190,8 +193,8 @@ Look look_at(const Model& model, const Value& input, const Value& size) {
   const std::vector<Value> maps = apply_graph(model.image_graph, model.weights, input / 255);
   FruitValues fruit =
       merge(decode(maps[kBoxOutput], maps[kClassOutput], model.stride_of(kBoxOutput)),
-            maps[kClassOutput].count_along(1));
-  if (model.edge_power != 1) fruit.scores = lower_at_edge(fruit, size, model.edge_power);
+            maps[kClassOutput].count_along(1), model.rules.consensus);
+  fruit.scores = lower_at_edge(fruit, size, model.rules.edge_power);
   return {fruit, maps[kFeatureOutput]};
 }
 
@@ -206,7 +209,7 @@ FruitValues look_wider(const Model& model, const Value& input, const Value& size
   const int multiple = coarsest_stride(model.image_graph);
   const Value wanted =
       choose(first.candidates.scores >= kWiderLookScore, first.long_sides(), 0).max({0}) >
-      model.largest_familiar_fruit;
+      model.rules.largest_familiar_fruit;
   const Value ends =
       choose(wanted, extent(input, 2).max({0}), multiple).as(kInteger) * input.integers({1, 1});
   const Value halved =
@@ -238,9 +241,8 @@ FruitValues find_fruit(const Model& model, const Value& image) {
   const Value input = pad_maps(image.as(kFloat).transpose({2, 0, 1}).unsqueeze({0}),
                                coarsest_stride(model.image_graph));
   const Look first = look_at(model, input, size);
-  FruitValues fruit = fruit_in(model, first);
-  if (model.largest_familiar_fruit > 0) fruit = join(fruit, look_wider(model, input, size, first));
-  fruit = tighten(fruit, size, cells);
+  FruitValues fruit =
+      tighten(join(fruit_in(model, first), look_wider(model, input, size, first)), size, cells);
   fruit = fruit.rows(by_falling(fruit.scores));
   fruit.scores = score_once(fruit, cells);
   fruit.masks = fruit.masks.then("Sigmoid").reshape({-1, cells, cells});

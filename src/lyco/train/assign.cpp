@@ -32,7 +32,8 @@ std::vector<Place> places_in(const Target& fruit, cv::Size grid, int stride) {
     return cv::Point(std::min(cvFloor(x / stride), grid.width - 1),
                      std::min(cvFloor(y / stride), grid.height - 1));
   };
-  // A fruit that is smaller than a cell may hold no cell's centre, so its middle cell always counts.
+  // A fruit that is smaller than a cell may hold no cell's centre, so its middle cell always
+  // counts.
   const cv::Point middle = cell_at(box.centre().x, box.centre().y);
   const cv::Point first = cell_at(box.x, box.y);
   const cv::Point last = cell_at(box.right(), box.bottom());

@@ -11,8 +11,8 @@
 
 namespace lyco {
 
-/// The cells that the fruit of a batch may take. That does not depend on the weights, so it is worked
-/// out ahead. Each tensor has a row for each fruit.
+/// The cells that the fruit of a batch may take. That does not depend on the weights, so it is
+/// worked out ahead. Each tensor has a row for each fruit.
 struct CandidateCells {
   at::Tensor cells;      ///< [fruit, candidate]. A short list repeats its first cell.
   at::Tensor ownership;  ///< [fruit, candidate]: 1 on the fruit, little beside it, 0 for a repeat.
@@ -29,7 +29,8 @@ inline constexpr int kUnknownClass = -1;
 CandidateCells find_candidate_cells(const std::vector<Example>& crops, int stride);
 
 /// [fruit, candidate]: the score that each candidate should give; 0 if its fruit does not take it.
-/// `scores` and `overlaps` are the candidates' present scores, and their boxes' IoU with the fruit's.
+/// `scores` and `overlaps` are the candidates' present scores, and their boxes' IoU with the
+/// fruit's.
 at::Tensor assign_cells(const CandidateCells& candidates, const at::Tensor& scores,
                         const at::Tensor& overlaps, std::int64_t cell_count);
 

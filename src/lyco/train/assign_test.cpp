@@ -17,8 +17,9 @@ Target block(const Box& box) {
 TEST(Assign, EveryFruitGetsCellsAndALargeOneGetsMore) {
   Target crowd = block({0, 80, 30, 30});
   crowd.crowd = true;
-  const Example crop{plain_image({kSide, kSide}),
-                     {block({5, 5, 5, 5}), block({40, 40, 60, 60}), crowd, block({200, 200, 160, 160})}};
+  const Example crop{
+      plain_image({kSide, kSide}),
+      {block({5, 5, 5, 5}), block({40, 40, 60, 60}), crowd, block({200, 200, 160, 160})}};
   const CandidateCells candidates = find_candidate_cells({crop}, 8);
   const at::Tensor half = at::full_like(candidates.ownership, 0.5);
   const at::Tensor taken = (assign_cells(candidates, half, half, kCells) > 0).sum(1);
@@ -30,7 +31,8 @@ TEST(Assign, ACellGoesToOneFruitOfItsOwnCrop) {
   at::manual_seed(1);
   std::vector<Example> crops(2, {plain_image({kSide, kSide})});
   for (int i = 0; i < 60; ++i) {
-    const cv::Rect box(random.index(100), random.index(100), 4 + random.index(90), 4 + random.index(90));
+    const cv::Rect box(random.index(100), random.index(100), 4 + random.index(90),
+                       4 + random.index(90));
     crops[i / 30].targets.push_back(block(Box::of(box)));
   }
   const CandidateCells candidates = find_candidate_cells(crops, 8);

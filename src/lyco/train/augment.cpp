@@ -71,7 +71,8 @@ class Composer {
     if (length >= 2 * kMinPane && length > 1.2 * zoom * std::sqrt(photo.size.area())) {
       const int cut = cvRound(length * random_->uniform(0.35, 0.65));
       const bool wide = pane.width == length;
-      const cv::Rect first(pane.tl(), wide ? cv::Size(cut, pane.height) : cv::Size(pane.width, cut));
+      const cv::Rect first(pane.tl(),
+                           wide ? cv::Size(cut, pane.height) : cv::Size(pane.width, cut));
       const cv::Rect second(pane.tl() + (wide ? cv::Point(cut, 0) : cv::Point(0, cut)), pane.br());
       for (const cv::Rect& part : {first, second})
         fill_pane(part, zoom * random_->log_uniform(0.85, 1.25));
@@ -162,8 +163,8 @@ class Composer {
 }  // namespace
 
 Example draw_crop(const Dataset& data, int side, double variety, Random& random) {
-  // Many of IPP's functions first ask what the processor is, which takes a virtual machine longer than
-  // the work does. The setting is this thread's alone.
+  // Many of IPP's functions first ask what the processor is, which takes a virtual machine longer
+  // than the work does. The setting is this thread's alone.
   const bool used = cv::ipp::useIPP();
   cv::ipp::setUseIPP(false);
   Example crop = Composer(data, side, variety, random).compose();

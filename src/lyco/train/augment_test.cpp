@@ -14,7 +14,8 @@ namespace {
 
 TEST(Augment, TargetsMoveWithThePixels) {
   const Mask disc = fill_ellipse({70, 40, 60, 40}, {200, 160});
-  Photo photo{.size = {200, 160},
+  Photo photo{
+      .size = {200, 160},
       .targets = {{.coverage = disc.patch(), .box = Box::of(disc.bounds()), .outlined = true}}};
   cv::cvtColor(dense(disc), photo.pixels, cv::COLOR_GRAY2RGB);
   cv::resize(photo.pixels, photo.halved, {100, 80}, 0, 0, cv::INTER_AREA);
@@ -98,7 +99,8 @@ TEST_F(CropTest, EveryTargetLiesInItsCropAndFillsItsBox) {
     ASSERT_EQ(crop.image.size(), cv::Size(side, side));
     for (const Target& target : crop.targets) {
       EXPECT_EQ(target.pixels() & cv::Rect(0, 0, side, side), target.pixels());
-      EXPECT_EQ(Box::of(cv::boundingRect(target.coverage > 127) + target.pixels().tl()), target.box);
+      EXPECT_EQ(Box::of(cv::boundingRect(target.coverage > 127) + target.pixels().tl()),
+                target.box);
     }
     seen += crop.targets.size();
   }

@@ -18,7 +18,8 @@ constexpr int kFractionBits = 4;
 
 cv::Point2d towards(double angle) { return {std::cos(angle), std::sin(angle)}; }
 
-/// A closed curve whose `radius` is given for each angle, squeezed by `aspect` and turned at random.
+/// A closed curve whose `radius` is given for each angle, squeezed by `aspect` and turned at
+/// random.
 Polygon round_outline(cv::Point2d centre, double aspect, int corners,
                       const std::function<double(double)>& radius, Random& random) {
   const cv::Point2d along = towards(random.uniform(0, kTurn));
@@ -78,10 +79,10 @@ Polygon band(cv::Point2d centre, double length, double width, Random& random) {
 
 /// How a shape is filled.
 struct Paint {
-  cv::Vec3d colour;   ///< Its mean.
-  double grain = 0;   ///< The strength of the texture, from 0 to 1.
-  double slope = 0;   ///< How much lighter one side is than the other.
-  double blur = 0;    ///< Of the edge, in pixels.
+  cv::Vec3d colour;  ///< Its mean.
+  double grain = 0;  ///< The strength of the texture, from 0 to 1.
+  double slope = 0;  ///< How much lighter one side is than the other.
+  double blur = 0;   ///< Of the edge, in pixels.
 };
 
 cv::Mat fill(cv::Size size, const Paint& paint, const cv::Mat& texture, Random& random) {
@@ -124,7 +125,8 @@ cv::Vec3d any_colour(Random& random) {
   const double value = random.uniform(20, 255);
   const double kind = random.uniform(0, 1);
   if (kind < 0.3) return value * draw_fruit_colour(random);
-  if (kind < 0.45) return value * cv::Vec3d{1, random.uniform(0.65, 0.85), random.uniform(0.5, 0.7)};
+  if (kind < 0.45)
+    return value * cv::Vec3d{1, random.uniform(0.65, 0.85), random.uniform(0.5, 0.7)};
   const double least = random.chance(0.5) ? 0.8 : 0;
   return value *
          cv::Vec3d{random.uniform(least, 1), random.uniform(least, 1), random.uniform(least, 1)};
@@ -212,7 +214,8 @@ void draw_spray(Example& crop, const Box& place, const cv::Mat& texture, Random&
   const int side = cvCeil(1.5 * place.long_side());
   const cv::Size size(side, side);
   const int part = std::min(cvCeil(side * random.log_uniform(0.5, 1.5)), texture.cols);
-  const cv::Point corner{random.index(texture.cols - part + 1), random.index(texture.rows - part + 1)};
+  const cv::Point corner{random.index(texture.cols - part + 1),
+                         random.index(texture.rows - part + 1)};
   cv::Mat pixels;
   cv::resize(texture({corner, cv::Size(part, part)}), pixels, size);
   cv::Mat light;
@@ -223,10 +226,12 @@ void draw_spray(Example& crop, const Box& place, const cv::Mat& texture, Random&
   cv::meanStdDev(light, mean, deviation);
   const double gain = 255 / (0.2 * deviation[0] + 1);
   cv::Mat opacity;
-  light.convertTo(opacity, CV_8U, gain, -gain * (mean[0] + deviation[0] * random.uniform(-0.3, 0.5)));
+  light.convertTo(opacity, CV_8U, gain,
+                  -gain * (mean[0] + deviation[0] * random.uniform(-0.3, 0.5)));
   cv::Mat round = cv::Mat::zeros(size, CV_8U);
   cv::circle(round, size / 2, side / 2, 255, cv::FILLED, cv::LINE_AA);
-  cover(crop, pixels, cv::min(opacity, round), point_near(place, 0.2, random) - cv::Point2d(side, side) / 2);
+  cover(crop, pixels, cv::min(opacity, round),
+        point_near(place, 0.2, random) - cv::Point2d(side, side) / 2);
 }
 
 }  // namespace
@@ -239,10 +244,11 @@ void draw_foliage(Example& crop, const Box& place, const cv::Mat& texture, Rando
     return;
   }
   const cv::Vec3d green{random.uniform(0.45, 1), 1, random.uniform(0.3, 0.95)};
-  const Paint paint{.colour = green * std::min(cv::mean(texture)[1] * random.uniform(0.6, 1.7), 220.0),
-                    .grain = random.uniform(0.3, 1),
-                    .slope = 0.15,
-                    .blur = random.chance(0.4) ? random.uniform(0, 0.035) * std::min(size, 150.0) : 0};
+  const Paint paint{
+      .colour = green * std::min(cv::mean(texture)[1] * random.uniform(0.6, 1.7), 220.0),
+      .grain = random.uniform(0.3, 1),
+      .slope = 0.15,
+      .blur = random.chance(0.4) ? random.uniform(0, 0.035) * std::min(size, 150.0) : 0};
   Polygon outline;
   if (kind < 0.55) {
     const cv::Point2d centre = point_near(place, 0.35, random);

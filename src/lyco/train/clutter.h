@@ -7,7 +7,8 @@
 
 namespace lyco {
 
-/// Draws a leaf, a stem, a calyx or a spray of real foliage over `place`, which is a fruit's box or a box like one.
+/// Draws a leaf, a stem, a calyx or a spray of real foliage over `place`, which is a fruit's box or
+/// a box like one.
 void draw_foliage(Example& crop, const Box& place, const cv::Mat& texture, Random& random);
 
 /// Draws one of what is taken for fruit in other places: a hole, a lamp, a flower, a printed shape.

@@ -91,7 +91,8 @@ TEST_F(Cuda, MaskRcnnHasTheOutputsAndGradientsOfTheCpu) {
     const Dataset data(sets, model);
     Random random{1};
     const Recipe recipe = quick_recipe(model, /*fine_tuning=*/false, Device::kCpu);
-    const RcnnBatch images(recipe.draw(data, {1, 0}, random), recipe.sample_sizes, at::kCPU, random);
+    const RcnnBatch images(recipe.draw(data, {1, 0}, random), recipe.sample_sizes, at::kCPU,
+                           random);
     // Both learn from the same regions: the order of nearly equal proposals is chance.
     std::vector<RcnnSample> samples;
     const Batch batch = [&](const TorchWeights& weights, const ForwardOptions& options) {
@@ -99,7 +100,8 @@ TEST_F(Cuda, MaskRcnnHasTheOutputsAndGradientsOfTheCpu) {
       if (samples.empty()) samples = pass.draw_samples(recipe.sample_sizes, random);
       return pass.losses(samples).stacked();
     };
-    expect_agreement(model, NormMode::kRunning, [&](at::Device /*device*/) -> const Batch& { return batch; });
+    expect_agreement(model, NormMode::kRunning,
+                     [&](at::Device /*device*/) -> const Batch& { return batch; });
   }
 }
 

@@ -69,7 +69,9 @@ Dataset::Dataset(const std::vector<Labels>& sets, const Model& model,
     const double least_share = least_labelled_share(labels);
     for (const LabelledImage& image : labels.images) {
       const cv::Size size = network_size(image.size, model.size, model.short_side);
-      entries_.push_back({&labels, &image,
+      entries_.push_back(
+          {&labels,
+           &image,
            {.size = size, .least_labelled = least_share * std::max(size.width, size.height)}});
       const double odds = weight * odds_of(image);
       summed_odds_.push_back(odds + (summed_odds_.empty() ? 0 : summed_odds_.back()));

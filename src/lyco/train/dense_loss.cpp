@@ -88,13 +88,13 @@ std::vector<at::Tensor> dense_losses(const std::vector<at::Tensor>& maps,
   const auto largest = [&](const at::Tensor& of_cells, const at::Tensor& of_candidates) {
     return of_cells.scatter_reduce(0, numbers, of_candidates.flatten(), "amax");
   };
-  const at::Tensor scores =
-      score_loss(cells.select(1, 0), largest(at::zeros_like(doubts), quality),
-                 largest(trust_in_background(cells, doubts), (quality > 0) * candidates.emphasis.clamp_min(1)));
-  const at::Tensor class_entropy = at::cross_entropy_loss(
-      by_cell(maps[kClassOutput]).to(at::kFloat).index_select(0, numbers),
-      candidates.classes.unsqueeze(1).expand_as(quality).flatten(), {}, at::Reduction::None,
-      kUnknownClass);
+  const at::Tensor scores = score_loss(cells.select(1, 0), largest(at::zeros_like(doubts), quality),
+                                       largest(trust_in_background(cells, doubts),
+                                               (quality > 0) * candidates.emphasis.clamp_min(1)));
+  const at::Tensor class_entropy =
+      at::cross_entropy_loss(by_cell(maps[kClassOutput]).to(at::kFloat).index_select(0, numbers),
+                             candidates.classes.unsqueeze(1).expand_as(quality).flatten(), {},
+                             at::Reduction::None, kUnknownClass);
   return {kScoreWeight * scores / total,
           kBoxWeight * ((1 - overlap.generalised) * weighted).sum() / total,
           kClassWeight * (class_entropy * weighted.flatten()).sum() / total};

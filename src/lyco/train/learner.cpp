@@ -13,7 +13,6 @@
 #include "lyco/core/threads.h"
 #include "lyco/train/batches.h"
 #include "lyco/train/device.h"
-#include "lyco/train/distil.h"
 
 namespace lyco {
 namespace {
@@ -23,7 +22,8 @@ constexpr int kStepsAhead = 6;
 
 struct ShardResult {
   at::Tensor losses;
-  std::vector<at::Tensor> gradients;  ///< Flat; undefined for a weight that the shard did not reach.
+  std::vector<at::Tensor>
+      gradients;  ///< Flat; undefined for a weight that the shard did not reach.
 };
 
 /// Adds the other shards' losses and gradients to the first's.
@@ -65,7 +65,6 @@ struct Learner::State {
   TorchWeights weights = to_torch(start.weights, device);
   TorchWeights average = recipe.averaged ? to_torch(start.weights, device) : TorchWeights();
   Optimizer optimizer;
-  std::optional<Distiller> distiller;
   BatchQueue batches{start, *data, recipe, options.seed, device};
 
   void learn(const Node& node) {
@@ -78,11 +77,6 @@ struct Learner::State {
     }
   }
 
-  void distil(const Safetensors& teacher) {
-    for (const auto& [name, weight] : distiller.emplace(teacher, start, device, options.bf16).weights())
-      optimizer.add(name, weight, {Rule::kAdam, 0.002});
-  }
-
   /// All that changes in training, under one list of names.
   TorchWeights all() const {
     TorchWeights named;
@@ -92,7 +86,6 @@ struct Learner::State {
     add("weights/", weights);
     add("average/", average);
     add("moments/", optimizer.moments());
-    if (distiller) add("distiller/", distiller->weights());
     return named;
   }
 
@@ -128,21 +121,10 @@ struct Learner::State {
     ForwardOptions forward{.norm = first ? NormMode::kBatchAndUpdate : NormMode::kBatch,
                            .bf16 = options.bf16};
     if (step.progress >= recipe.batch_norm_until) forward.norm = NormMode::kRunning;
-    at::Tensor pixels;
-    at::Tensor features;
-    forward.observe = [&](const Node& node, const at::Tensor& value) {
-      if (node.op == Op::kPixels) pixels = value;
-      if (distiller && node.name == distiller->layer()) features = value;
-    };
-    const at::Tensor losses = batch(weights, forward);
-    at::Tensor total = losses.sum();
-    if (distiller && distillation_weight(step) > 0)
-      total = total + distillation_weight(step) * distiller->loss(pixels, features);
-
-    ShardResult result{losses.detach() / recipe.shards,
-                       std::vector<at::Tensor>(optimizer.weights().size())};
-    if (!total.requires_grad()) return result;  // All is crowd.
-    result.gradients = torch::autograd::grad({total / recipe.shards}, optimizer.weights(), {},
+    const at::Tensor losses = batch(weights, forward) / recipe.shards;
+    ShardResult result{losses.detach(), std::vector<at::Tensor>(optimizer.weights().size())};
+    if (!losses.requires_grad()) return result;  // All is crowd.
+    result.gradients = torch::autograd::grad({losses.sum()}, optimizer.weights(), {},
                                              /*retain_graph=*/false,
                                              /*create_graph=*/false, /*allow_unused=*/true);
     for (at::Tensor& gradient : result.gradients) {
@@ -159,8 +141,6 @@ Learner::Learner(const Model& start, const Dataset& data, const LearnerOptions& 
   for (const Graph* graph : start.graphs()) {
     for (const Node& node : graph->nodes) state_->learn(node);
   }
-  if (options.distil_from != nullptr)
-    within("--distil", [&] { state_->distil(*options.distil_from); });
 }
 
 Learner::~Learner() = default;

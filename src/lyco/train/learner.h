@@ -16,9 +16,9 @@ struct LearnerOptions {
   bool bf16 = false;
   Device device = Device::kCpu;
   double pace = 1;
-  /// The run's length, if it is counted in steps. Batches that are drawn ahead then know their place.
+  /// The run's length, if it is counted in steps. Batches that are drawn ahead then know their
+  /// place.
   std::optional<int> steps;
-  const Safetensors* distil_from = nullptr;
 };
 
 /// The weights in training, their running average and the optimiser's state. A step depends only on

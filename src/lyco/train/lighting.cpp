@@ -54,7 +54,8 @@ struct ToneCurve {
 void expose(cv::Mat& image, const cv::Vec3d& gains, const ToneCurve& curve, Random& random) {
   std::array<cv::Vec3b, 256> table;
   const cv::Vec3d balance{random.log_uniform(0.94, 1.06), 1, random.log_uniform(0.9, 1.12)};
-  for (int level = 0; cv::Vec3b& value : table) value = 255 * curve(level++ / 255.0) * gains.mul(balance);
+  for (int level = 0; cv::Vec3b& value : table)
+    value = 255 * curve(level++ / 255.0) * gains.mul(balance);
   for (cv::Vec3b& pixel : pixels_of(image))
     pixel = {table[pixel[0]][0], table[pixel[1]][1], table[pixel[2]][2]};
 }
@@ -74,7 +75,8 @@ void change_greens(cv::Mat& image, Random& random) {
   const int to_red = cvRound(256 * random.uniform(-0.4, 0.3));
   const int to_blue = cvRound(256 * random.uniform(-0.15, 1));
   for (cv::Vec3b& pixel : pixels_of(image)) {
-    const int green = std::clamp(4 * (pixel[1] - pixel[0]) + 24, 0, std::max(pixel[1] - pixel[2], 0));
+    const int green =
+        std::clamp(4 * (pixel[1] - pixel[0]) + 24, 0, std::max(pixel[1] - pixel[2], 0));
     pixel[0] = cv::saturate_cast<uchar>(pixel[0] + green * to_red / 256);
     pixel[2] = cv::saturate_cast<uchar>(pixel[2] + green * to_blue / 256);
   }
@@ -145,7 +147,8 @@ bool relight(cv::Mat& image, double variety, Random& random) {
   if (varies(kOtherGreenShare)) change_greens(image, random);
   const bool grey = varies(kGreyShare);
   const bool turned = varies(kHueShare);
-  const double saturation = grey ? 0 : random.log_uniform(0.8 - 0.15 * variety, 1.2 + 0.3 * variety);
+  const double saturation =
+      grey ? 0 : random.log_uniform(0.8 - 0.15 * variety, 1.2 + 0.3 * variety);
   change_colours(image, saturation, random.normal(turned ? 0.9 : 0.02));
   if (varies(kFlashShare)) light_unevenly(image, random);
   if (varies(kBlurShare)) {

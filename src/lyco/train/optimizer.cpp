@@ -51,7 +51,8 @@ void muon_update(const Lists& lists, std::int64_t rows, double rate) {
 }
 
 void update_group(const Lists& lists, const Update& update, std::int64_t rows, int step) {
-  if (update.decay > 0) at::_foreach_lerp_(lists.weights, lists.anchors, update.rate * update.decay);
+  if (update.decay > 0)
+    at::_foreach_lerp_(lists.weights, lists.anchors, update.rate * update.decay);
   if (update.rule == Rule::kMuon) {
     muon_update(lists, rows, update.rate);
   } else if (update.rule == Rule::kAdam) {

@@ -36,8 +36,8 @@ class Optimizer {
   /// All that it keeps between steps.
   const TorchWeights& moments() const { return moments_; }
 
-  /// Returns the work of step `number`, counted from 1, as jobs that may run at once. A weight whose
-  /// gradient is undefined stays as it is.
+  /// Returns the work of step `number`, counted from 1, as jobs that may run at once. A weight
+  /// whose gradient is undefined stays as it is.
   std::vector<std::function<void()>> step(int number, double rate_factor,
                                           std::span<const at::Tensor> flat_gradients) const;
 
@@ -61,7 +61,8 @@ class Optimizer {
 /// A weight or its gradient along one axis, in the order in which weights lie in memory.
 at::Tensor flatten_weight(const at::Tensor& weight);
 
-/// Scales flat gradients down to a joint norm of at most `limit`, and returns the norm that they had.
+/// Scales flat gradients down to a joint norm of at most `limit`, and returns the norm that they
+/// had.
 at::Tensor clip_gradients(std::vector<at::Tensor>& gradients, double limit);
 
 /// For each of `matrices`, which have as many rows, one with its singular vectors and with singular

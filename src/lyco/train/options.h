@@ -37,14 +37,13 @@ struct TrainOptions {
   std::vector<std::string> ungraded_classes;  ///< They teach finding, and nothing of ripeness.
   /// Ungraded too, but for the fruit whose colour tells their stage.
   std::vector<std::string> graded_by_colour;
-  std::string architecture;                   ///< Default: that of `init`.
+  std::string architecture;  ///< Default: that of `init`.
   /// A bundled model, a file, a name on the hub or kRandomInit. Default: random weights for
   /// `fast`, ImageNet's for another architecture, and without one the bundled `fast`.
   std::string init;
   /// A model that completes the sets with boxes alone. Default: a model that is fine-tuned
   /// outlines their boxes itself.
   std::string teacher;
-  std::string distil;  ///< A network whose features the model learns too: a file or a name on the hub.
   RecipeName recipe = RecipeName::kQuick;
   std::optional<int> size;  ///< Default: the starting model's.
   std::optional<double> minutes;

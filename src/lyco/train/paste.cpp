@@ -63,14 +63,15 @@ void recolour_fruit(cv::Mat& image, const Target& fruit, const cv::Vec3d& rgb) {
   const cv::Vec3d body(cv::mean(image(fruit.pixels()), fruit.coverage > 127).val);
   const double weakest = std::min({body[0], body[1], body[2]});
   const double strongest = std::max({body[0], body[1], body[2], 1.0});
-  for_each_covered(
-      image(fruit.pixels()), fruit.coverage, [&](cv::Vec3b& pixel, int /*x*/, int /*y*/, int share) {
-        const auto [low, high] = std::minmax({pixel[0], pixel[1], pixel[2]});
-        const double gloss = std::max(low - high * weakest / strongest, 0.0);
-        const double shading = (high - gloss) / strongest;
-        for (int c = 0; c < 3; ++c)
-          pixel[c] = blend(pixel[c], cv::saturate_cast<uchar>(shading * rgb[c] + gloss), share);
-      });
+  for_each_covered(image(fruit.pixels()), fruit.coverage,
+                   [&](cv::Vec3b& pixel, int /*x*/, int /*y*/, int share) {
+                     const auto [low, high] = std::minmax({pixel[0], pixel[1], pixel[2]});
+                     const double gloss = std::max(low - high * weakest / strongest, 0.0);
+                     const double shading = (high - gloss) / strongest;
+                     for (int c = 0; c < 3; ++c)
+                       pixel[c] = blend(pixel[c],
+                                        cv::saturate_cast<uchar>(shading * rgb[c] + gloss), share);
+                   });
 }
 
 }  // namespace lyco

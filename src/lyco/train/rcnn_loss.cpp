@@ -36,7 +36,8 @@ at::Tensor cells_of(const std::vector<at::Tensor>& levels) {
 at::Tensor sum_cells(const at::Tensor& cells, const CellSums& sums, int side) {
   constexpr int kSum = 0;
   const at::Tensor rows = std::get<0>(at::embedding_bag(
-      cells, beside(cells, sums.cells), beside(cells, sums.starts), /*scale_grad_by_freq=*/false, kSum,
+      cells, beside(cells, sums.cells), beside(cells, sums.starts), /*scale_grad_by_freq=*/false,
+      kSum,
       /*sparse=*/false, beside(cells, sums.weights), /*include_last_offset=*/true));
   return rows.view({-1, side, side, cells.size(1)}).permute({0, 3, 1, 2});
 }
@@ -66,7 +67,8 @@ struct BoxTargets {
   /// `output` has a row for each member of the sample, fruit or not.
   at::Tensor loss(const at::Tensor& output) const {
     return at::smooth_l1_loss(output.reshape({-1, 4}).index_select(0, beside(output, groups)),
- beside(output, deltas).view({-1, 4}), at::Reduction::Sum, kSmoothWithin) /
+                              beside(output, deltas).view({-1, 4}), at::Reduction::Sum,
+                              kSmoothWithin) /
            output.size(0);
   }
 };
@@ -114,7 +116,8 @@ std::vector<RcnnSample> RcnnPass::draw_samples(const SampleSizes& sizes, Random&
   }
   std::vector<std::vector<Box>> proposals(images.size());
   tbb::parallel_for(std::size_t{0}, images.size(), [&](std::size_t i) {
-    proposals[i] = propose_regions(batch_->pyramid, maps[i], images[i].image.size(), sizes.proposals);
+    proposals[i] =
+        propose_regions(batch_->pyramid, maps[i], images[i].image.size(), sizes.proposals);
   });
   std::vector<RcnnSample> samples = batch_->samples;
   for (std::size_t i = 0; i < images.size(); ++i)
@@ -143,15 +146,16 @@ void RcnnPass::add_anchor_losses(const std::vector<RcnnSample>& samples, RcnnLos
       groups.push_back(kAnchorsPerCell * std::ssize(groups) + number % kAnchorsPerCell);
       on_fruit.push_back(target == kBackground ? 0 : 1);
       if (target == kBackground) continue;
-      boxes.add(groups.back(),
-                kAnchorCoder.encode(batch_->images[i].targets[target].box, batch_->pyramid.anchor(number)));
+      boxes.add(groups.back(), kAnchorCoder.encode(batch_->images[i].targets[target].box,
+                                                   batch_->pyramid.anchor(number)));
     }
   }
   if (groups.empty()) return;
   const std::vector<at::Tensor> outputs =
       run(model_->proposal_graph, sum_cells(cells_, surroundings, 3), /*padded=*/false);
   losses.objectness = at::binary_cross_entropy_with_logits(
-      outputs[kLogitOutput].flatten().index_select(0, beside(cells_, groups)), beside(cells_, on_fruit));
+      outputs[kLogitOutput].flatten().index_select(0, beside(cells_, groups)),
+      beside(cells_, on_fruit));
   losses.anchor_box = boxes.loss(outputs[kDeltaOutput]);
 }
 
@@ -176,8 +180,7 @@ void RcnnPass::add_region_losses(const std::vector<RcnnSample>& samples, RcnnLos
   const at::Tensor regions = by_cell(sum_cells(cells_, bins, kRegionCells))
                                  .view({1, 1, std::ssize(classes), -1})
                                  .permute({0, 3, 1, 2});
-  const std::vector<at::Tensor> outputs =
-      run(model_->region_graph, regions);
+  const std::vector<at::Tensor> outputs = run(model_->region_graph, regions);
   losses.classes = at::cross_entropy_loss(by_cell(outputs[kLogitOutput]), beside(cells_, classes));
   losses.region_box = boxes.loss(by_cell(outputs[kDeltaOutput]));
 }
@@ -196,9 +199,7 @@ at::Tensor RcnnPass::mask_loss(const std::vector<RcnnSample>& samples) const {
     }
   }
   if (regions.empty()) return cells_.new_zeros({});
-  const at::Tensor logits =
-      run(model_->mask_graph, sum_cells(cells_, bins, kMaskCells))
-          .front();
+  const at::Tensor logits = run(model_->mask_graph, sum_cells(cells_, bins, kMaskCells)).front();
   std::vector<cv::Mat> wanted(regions.size());
   tbb::parallel_for(std::size_t{0}, regions.size(), [&](std::size_t i) {
     const auto [image, region] = regions[i];
@@ -206,7 +207,8 @@ at::Tensor RcnnPass::mask_loss(const std::vector<RcnnSample>& samples) const {
                             image->image.size());
   });
   return at::binary_cross_entropy_with_logits(
-      logits.take_along_dim(beside(cells_, channels).view({-1, 1, 1, 1}), 1), send(stack_images(wanted), logits.device()));
+      logits.take_along_dim(beside(cells_, channels).view({-1, 1, 1, 1}), 1),
+      send(stack_images(wanted), logits.device()));
 }
 
 }  // namespace lyco

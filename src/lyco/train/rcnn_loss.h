@@ -45,7 +45,8 @@ class RcnnPass {
   void add_anchor_losses(const std::vector<RcnnSample>& samples, RcnnLosses& losses) const;
   void add_region_losses(const std::vector<RcnnSample>& samples, RcnnLosses& losses) const;
   /// The outputs of `graph`, in f32.
-  std::vector<at::Tensor> run(const Graph& graph, const at::Tensor& input, bool padded = true) const;
+  std::vector<at::Tensor> run(const Graph& graph, const at::Tensor& input,
+                              bool padded = true) const;
   at::Tensor mask_loss(const std::vector<RcnnSample>& samples) const;
   std::int64_t first_cell(std::size_t image) const {
     return static_cast<std::int64_t>(image) * batch_->pyramid.cell_count();

@@ -116,7 +116,8 @@ TEST(RcnnSample, FollowsItsLimits) {
   for (Box& box : proposals)
     box = {random.uniform(0, 180), random.uniform(0, 180), random.uniform(40, 80),
            random.uniform(40, 80)};
-  const RcnnSample sample{sample_anchors(pyramid, targets, {}, random), sample_regions(proposals, targets, {.regions = 200}, random)};
+  const RcnnSample sample{sample_anchors(pyramid, targets, {}, random),
+                          sample_regions(proposals, targets, {.regions = 200}, random)};
   EXPECT_EQ(sample.anchors.size(), 256);
   EXPECT_EQ(sample.regions.size(), 200);
   for (const int target : {0, 1}) {  // No anchor overlaps the first by as much as 0.1.

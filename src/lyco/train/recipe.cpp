@@ -126,7 +126,8 @@ Recipe rcnn_recipe(const Model& model, bool fine_tuning, Device device) {
     // Muon's cost grows with the cube of a layer's width.
     if (node.channels > kPyramidChannels) return {Rule::kAdam, 1.5e-4 * pace};
     const bool hidden_kernel = ending == weight_name::kKernel && node.channels == kPyramidChannels;
-    return hidden_kernel ? Update{Rule::kMuon, 0.005 * pace, 0.05} : Update{Rule::kAdam, 5e-4 * pace};
+    return hidden_kernel ? Update{Rule::kMuon, 0.005 * pace, 0.05}
+                         : Update{Rule::kAdam, 5e-4 * pace};
   };
   return {.draw = draw,
           .sample_sizes = {.anchors = 128, .proposals = 300, .regions = 96, .masks = 8},
@@ -158,7 +159,5 @@ Recipe paper_recipe(const Model& model, std::uint64_t seed) {
   };
   return {.draw = draw, .update = update, .rate_factor = detectron_schedule};
 }
-
-double distillation_weight(Step step) { return 1.5 * std::max(1 - step.progress / 0.85, 0.0); }
 
 }  // namespace lyco

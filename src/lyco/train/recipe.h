@@ -38,7 +38,4 @@ Recipe quick_recipe(const Model& model, bool fine_tuning, Device device);
 /// That of Afonso et al. 2020, with Detectron's schedule. `model` is a Mask R-CNN.
 Recipe paper_recipe(const Model& model, std::uint64_t seed);
 
-/// The weight of a distillation loss. It fades, so that the last steps serve the labels alone.
-double distillation_weight(Step step);
-
 }  // namespace lyco

@@ -60,7 +60,7 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
   // They go last, past the model's classes.
   const auto ungraded = std::ranges::stable_partition(names, [&](const std::string& name) {
     return std::ranges::count(options.ungraded_classes, name) == 0 &&
- std::ranges::count(options.graded_by_colour, name) == 0;
+           std::ranges::count(options.graded_by_colour, name) == 0;
   });
   if (ungraded.size() == names.size() && !names.empty())
     throw Error("--ungraded-classes leaves no class to learn; use --classes one instead");
@@ -158,21 +158,13 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
   };
   setup.start = make_start(options, choose_classes, progress);
 
-  std::string text = fmt::format("{} {} {} {} {}", options.seed, options.minutes, options.iterations,
-                                 sha256_hex(encode_model(setup.start.model)),
-                                 static_cast<int>(options.recipe));
+  std::string text =
+      fmt::format("{} {} {} {} {}", options.seed, options.minutes, options.iterations,
+                  sha256_hex(encode_model(setup.start.model)), static_cast<int>(options.recipe));
   if (!options.shares.empty()) text += fmt::to_string(options.shares);
   if (options.pace != 1) text += fmt::format("pace {}", options.pace);
   std::optional<StoredModel> teacher;
   if (!options.teacher.empty()) text += teacher.emplace(load_model(options.teacher)).sha256;
-  if (!options.distil.empty()) {
-    const fs::path path = locate_weights(options.distil, progress);
-    within(path.string(), [&] {
-      const std::string bytes = read_file(path);
-      setup.distil_from = decode_safetensors(bytes);
-      text += sha256_hex(bytes);
-    });
-  }
   std::set<std::string> trained_on;
   std::set<std::string> validated_on;
   for (const Labels& labels : setup.train) text += fingerprint_of(labels, trained_on);
@@ -184,8 +176,11 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
     progress.warn(fmt::format(
         "{} of the validation images are trained on too, which flatters the figures", shared));
   }
-  if (setup.start.model.is_mask_rcnn() && !(options.ungraded_classes.empty() && options.graded_by_colour.empty())) {
-    throw UsageError("Mask R-CNN finds fruit by their class, so it takes neither --ungraded-classes nor --grade-by-colour");
+  if (setup.start.model.is_mask_rcnn() &&
+      !(options.ungraded_classes.empty() && options.graded_by_colour.empty())) {
+    throw UsageError(
+        "Mask R-CNN finds fruit by their class, so it takes neither --ungraded-classes nor "
+        "--grade-by-colour");
   }
   complete_boxes(teacher, setup, progress);
   require_outlines(setup);

@@ -12,7 +12,6 @@ struct Setup {
   std::vector<Labels> train;
   std::optional<Labels> val;
   Start start;
-  std::optional<Safetensors> distil_from;
   std::string fingerprint;  ///< Changes with anything that changes the run's result.
 };
 

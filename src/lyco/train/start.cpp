@@ -56,7 +56,8 @@ Start from_checkpoint(const Tensors& stored, const TrainOptions& options,
     if (weights.contains(name) && weights.at(name).shape == tensor.shape) {
       tensor = weights.at(name);
     } else if (name.ends_with(weight_name::kNormScale)) {
-      std::ranges::fill(tensor.values, 0.0F);  // A residual block that it lacks then changes nothing.
+      std::ranges::fill(tensor.values,
+                        0.0F);  // A residual block that it lacks then changes nothing.
     }
   }
   for (Node& node : model.image_graph.nodes) {
@@ -75,7 +76,8 @@ std::string default_init(const std::string& architecture) {
 
 Start from_stored(const std::string& init, const TrainOptions& options,
                   const ClassChoice& choose_classes, Progress& progress) {
-  const fs::path path = locate_weights(init, progress);
+  const fs::path path =
+      is_hub_name(init) && !fs::exists(init) ? fetch_from_hub(init, progress) : locate_model(init);
   Start start = within(path.string(), [&] {
     Safetensors contents = decode_safetensors(read_file(path));
     if (is_model(contents))
@@ -89,10 +91,6 @@ Start from_stored(const std::string& init, const TrainOptions& options,
 }
 
 }  // namespace
-
-fs::path locate_weights(const std::string& name, Progress& progress) {
-  return is_hub_name(name) && !fs::exists(name) ? fetch_from_hub(name, progress) : locate_model(name);
-}
 
 Start make_start(const TrainOptions& options, const ClassChoice& choose_classes,
                  Progress& progress) {

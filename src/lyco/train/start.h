@@ -21,7 +21,4 @@ using ClassChoice = std::function<std::vector<FruitClass>(const std::vector<Frui
 Start make_start(const TrainOptions& options, const ClassChoice& choose_classes,
                  Progress& progress);
 
-/// The file of a bundled model, of a path, or of a name on the hub, which is downloaded once.
-fs::path locate_weights(const std::string& name, Progress& progress);
-
 }  // namespace lyco

@@ -105,8 +105,8 @@ std::vector<at::Tensor> forward(const Graph& graph, const TorchWeights& weights,
 }
 
 at::Tensor cut_windows(const at::Tensor& features, const std::vector<Window>& windows, int cells) {
-  // The maps go one below another, and so do the windows' grids. grid_sampler takes points from -1 to
-  // 1 across that stack.
+  // The maps go one below another, and so do the windows' grids. grid_sampler takes points from -1
+  // to 1 across that stack.
   const auto width = static_cast<double>(features.size(3));
   const auto height = static_cast<double>(features.size(2));
   const double stack_height = height * static_cast<double>(features.size(0));
@@ -122,8 +122,11 @@ at::Tensor cut_windows(const at::Tensor& features, const std::vector<Window>& wi
   const at::Tensor along = send(at::tensor(axes), features.device()).view({-1, cells, 2});
   const at::Tensor points = at::stack(
       at::broadcast_tensors({along.select(2, 0).unsqueeze(1), along.select(2, 1).unsqueeze(2)}), 3);
-  const at::Tensor stack =
-      features.to(at::kFloat).permute({0, 2, 3, 1}).flatten(0, 1).unsqueeze(0).permute({0, 3, 1, 2});
+  const at::Tensor stack = features.to(at::kFloat)
+                               .permute({0, 2, 3, 1})
+                               .flatten(0, 1)
+                               .unsqueeze(0)
+                               .permute({0, 3, 1, 2});
   constexpr int kBilinear = 0;
   constexpr int kHoldBorder = 1;
   return at::grid_sampler(stack, points.view({1, -1, cells, 2}), kBilinear, kHoldBorder,

@@ -47,16 +47,17 @@ class TrainingRun {
       : setup_(&setup),
         progress_(&progress),
         checkpoint_(options.out / kCheckpointName),
-        budget_(Budget::of(options, setup.start.fine_tuning && options.recipe != RecipeName::kFull)),
+        budget_(
+            Budget::of(options, setup.start.fine_tuning && options.recipe != RecipeName::kFull)),
         data_(setup.train, setup.start.model, options.shares),
-        learner_options_{.seed = options.seed,
-                         .fine_tuning = setup.start.fine_tuning && options.recipe != RecipeName::kFull,
-                         .paper = options.paper_recipe(),
-                         .bf16 = options.device == Device::kCuda || has_native_bf16(),
-                         .device = options.device,
-                         .pace = options.pace,
-                         .steps = budget_.steps,
-                         .distil_from = setup.distil_from ? &*setup.distil_from : nullptr},
+        learner_options_{
+            .seed = options.seed,
+            .fine_tuning = setup.start.fine_tuning && options.recipe != RecipeName::kFull,
+            .paper = options.paper_recipe(),
+            .bf16 = options.device == Device::kCuda || has_native_bf16(),
+            .device = options.device,
+            .pace = options.pace,
+            .steps = budget_.steps},
         learner_(setup.start.model, data_, learner_options_) {}
 
   void resume(bool overwrite) {
@@ -65,7 +66,8 @@ class TrainingRun {
       Checkpoint saved = load_checkpoint(checkpoint_);
       if (saved.fingerprint != setup_->fingerprint) {
         throw Error(
-            "{}: is an unfinished run with other labels, images or settings, or of another release; repeat its "
+            "{}: is an unfinished run with other labels, images or settings, or of another "
+            "release; repeat its "
             "command, give it to --init with another --out, or add --overwrite",
             checkpoint_.string());
       }
@@ -163,7 +165,8 @@ class TrainingRun {
     if (!setup_->val) return;
     const Stopwatch watch;
     const ScoreCut cut = learner_options_.paper ? ScoreCut::kTheModels : ScoreCut::kBest;
-    history_.validations.push_back({history_.step, validate(model, *setup_->val, cut, learner_options_.device)});
+    history_.validations.push_back(
+        {history_.step, validate(model, *setup_->val, cut, learner_options_.device)});
     validation_seconds_ = watch.seconds();
     since_validated_ = {};
   }
@@ -209,7 +212,6 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
                     {"train", options.train},
                     {"shares", options.shares},
                     {"teacher", options.teacher},
-                    {"distil", options.distil},
                     {"device", kDeviceNames.at(static_cast<std::size_t>(options.device))},
                     {"val", options.val}}},
                   {"train_images", run.image_count()},

@@ -81,7 +81,8 @@ TEST_F(TrainTest, ACheckpointGivesItsWeightsToInit) {
     const Tensors stored = load_checkpoint(options.init).tensors;
     const Model model = set_up(options, progress).start.model;
     EXPECT_EQ(model.architecture, name);
-    for (const auto& [key, tensor] : model.weights) EXPECT_TRUE(tensor == stored.at("average/" + key)) << key;
+    for (const auto& [key, tensor] : model.weights)
+      EXPECT_TRUE(tensor == stored.at("average/" + key)) << key;
   }
 }
 
@@ -219,21 +220,13 @@ TEST_F(TrainTest, ColourGradesFruitWhoseClassSaysNothing) {
   }
 }
 
-TEST_F(TrainTest, DistillingChangesTheWeightsAndResumes) {
-  options.iterations = 10;
-  const Model plain = load_model(train(options, progress).model).model;
-  options.distil = "fast";
-  options.out = at("distilled");
-  const Model distilled = load_model(train(options, progress).model).model;
-  EXPECT_EQ(distilled.weights.size(), plain.weights.size());
-  EXPECT_FALSE(distilled.weights == plain.weights);
-  options.out = at("resumed");
-  interrupt_after(5);
-  EXPECT_TRUE(load_model(train(options, progress).model).model == distilled);
-
-  options.out = at("refused");
-  options.distil = put("other.safetensors", encode_safetensors({{{"x", Tensor::filled({1}, 0)}}}, StoredAs::kF32));
-  EXPECT_THAT([&] { train(options, progress); }, FailsWith("--distil", "no DINOv2"));
+TEST_F(TrainTest, OnlyTheFullRecipeMovesATrainedModelsBatchNorm) {
+  const std::string name = "stage1.down.norm.running_mean";
+  const Tensor before = load_model("fast").model.weights.at(name);
+  EXPECT_TRUE(load_model(train(options, progress).model).model.weights.at(name) == before);
+  options.recipe = RecipeName::kFull;
+  options.overwrite = true;
+  EXPECT_FALSE(load_model(train(options, progress).model).model.weights.at(name) == before);
 }
 
 TEST_F(TrainTest, TheRecordCountsTheImages) {

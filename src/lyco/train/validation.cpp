@@ -13,6 +13,9 @@ namespace {
 
 /// Score cuts are tried in hundredths.
 constexpr int kCuts = 100;
+/// Fruit score lower in photos that are less like the training set's. So of the cuts whose F1 is
+/// this close to the best, the lowest is taken.
+constexpr double kNearlyBest = 0.007;
 
 Labels predict(const Model& model, const Labels& truth, Device device) {
   const Detector detector(model, {.min_score = kApScore, .device = device});
@@ -40,13 +43,16 @@ void add_f1(const Labels& truth, std::vector<Matcher>& matchers, ScoreCut choice
   }
   // A cut is judged with its neighbours, since the peak of a small set is mostly chance.
   int best = std::min(cvRound(kCuts * figures.min_score), kCuts - 1);
-  double best_merit = 0;
-  for (int cut = 10; cut <= 90 && choice == ScoreCut::kBest; ++cut) {
-    double merit = 0;
-    for (int other = cut - 4; other <= cut + 4; ++other) {
-      merit += all.at(other).f1().value_or(0) + near.at(other).f1().value_or(0);
-    }
-    if (merit > best_merit) std::tie(best, best_merit) = std::pair(cut, merit);
+  std::array<double, kCuts> merits{};
+  for (int cut = 10; cut <= 90; ++cut) {
+    for (int other = cut - 4; other <= cut + 4; ++other)
+      merits.at(cut) += (all.at(other).f1().value_or(0) + near.at(other).f1().value_or(0)) / 18;
+  }
+  const double enough = std::ranges::max(merits) - kNearlyBest;
+  if (choice == ScoreCut::kBest && enough > 0) {
+    best = static_cast<int>(
+        std::ranges::find_if(merits, [&](double merit) { return merit >= enough; }) -
+        merits.begin());
   }
   figures.min_score = 1.0 * best / kCuts;
   figures.f1 = all.at(best).f1();

@@ -9,7 +9,7 @@ namespace lyco {
 
 enum class ScoreCut : std::uint8_t {
   kTheModels,
-  kBest,  ///< The one that gives the best near-fruit and all-fruit F1 together.
+  kBest,  ///< The lowest that gives about the best near-fruit and all-fruit F1 together.
 };
 
 /// Runs `model` on `truth`'s images as `lyco detect` does, and scores it as `lyco eval` does.

@@ -72,7 +72,8 @@ Transform choose_view(const Photo& photo, cv::Size size, double zoom, bool near_
   if (quarters % 2 == 1) std::swap(reach.width, reach.height);
   std::optional<Box> fruit;
   // A close-up goes to the largest of several, since real ones are of near fruit.
-  for (int left = cvCeil(zoom * zoom / 2); left > 0 && near_fruit && !photo.targets.empty(); --left) {
+  for (int left = cvCeil(zoom * zoom / 2); left > 0 && near_fruit && !photo.targets.empty();
+       --left) {
     const Box& box = random.pick(photo.targets).box;
     if (!fruit || box.area() > fruit->area()) fruit = box;
   }
