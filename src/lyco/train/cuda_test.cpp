@@ -77,7 +77,7 @@ TEST_F(Cuda, DenseModelsHaveTheOutputsAndGradientsOfTheCpu) {
   const std::vector<FruitClass> classes{{"green"}, {"red"}};
   for (const Model& model : {make_fast_model(classes, 0), make_accurate_model(classes, 0)}) {
     const Dataset data(sets, model);
-    const Recipe recipe = quick_recipe(model, /*fine_tuning=*/false, Device::kCpu);
+    const Recipe recipe = quick_recipe(model, data, /*fine_tuning=*/false, Device::kCpu);
     expect_agreement(model, NormMode::kBatch, [&](at::Device device) {
       return BatchQueue(model, data, recipe, 1, device).draw({1, 0}, 0);
     });
@@ -90,7 +90,7 @@ TEST_F(Cuda, MaskRcnnHasTheOutputsAndGradientsOfTheCpu) {
     model.size = 256;
     const Dataset data(sets, model);
     Random random{1};
-    const Recipe recipe = quick_recipe(model, /*fine_tuning=*/false, Device::kCpu);
+    const Recipe recipe = quick_recipe(model, data, /*fine_tuning=*/false, Device::kCpu);
     const RcnnBatch images(recipe.draw(data, {1, 0}, random), recipe.sample_sizes, at::kCPU,
                            random);
     // Both learn from the same regions: the order of nearly equal proposals is chance.

@@ -61,7 +61,7 @@ struct Learner::State {
   LearnerOptions options;
   at::Device device = torch_device(options.device);
   Recipe recipe = options.paper ? paper_recipe(start, options.seed)
-                                : quick_recipe(start, options.fine_tuning, options.device);
+                                : quick_recipe(start, *data, options.fine_tuning, options.device);
   TorchWeights weights = to_torch(start.weights, device);
   TorchWeights average = recipe.averaged ? to_torch(start.weights, device) : TorchWeights();
   Optimizer optimizer;

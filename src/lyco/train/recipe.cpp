@@ -16,7 +16,8 @@ namespace lyco {
 namespace {
 
 constexpr double kMaxGradientNorm = 10;
-constexpr double kFineTuningDecay = 1;
+/// Over the number of images, this is the decay of fine-tuning.
+constexpr double kFineTuningHold = 100;
 /// From here on, the few large crops of a shard differ too much in their light for batch norm.
 constexpr double kSettled = 0.8;
 
@@ -76,21 +77,21 @@ Crops crops_for_gpu(bool large_model, int step) {
 }
 
 /// A trained model goes on as its training ended: on large crops, with its batch norm settled.
-Recipe dense_recipe(const Model& model, bool fine_tuning, Device device) {
+Recipe dense_recipe(const Model& model, std::size_t images, bool fine_tuning, Device device) {
   const bool gpu = device == Device::kCuda;
   // Larger steps adapt no sooner, and leave a noise in the weights that minutes do not settle.
   const double pace = (fine_tuning ? 0.125 : 1) * (gpu ? 1.5 : 1);
+  const double hold = kFineTuningHold / static_cast<double>(std::max<std::size_t>(images, 15));
   const auto update = [=](const Node& node, std::string_view ending) -> Update {
     using namespace weight_name;
     if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
     // What weights knew at the start is worth keeping, so they decay towards it.
     const bool pretrained = node.name.starts_with(kResNetPrefix);
     if (node.norm && ending == kKernel) {
-      if (fine_tuning) return {Rule::kMuon, 0.01 * pace, kFineTuningDecay, true};
+      if (fine_tuning) return {Rule::kMuon, 0.01 * pace, hold, true};
       return {Rule::kMuon, 0.01 * pace, pretrained ? 0.025 : 0.05, pretrained};
     }
-    return {Rule::kAdam, (pretrained ? 0.002 : 0.004) * pace, fine_tuning ? kFineTuningDecay : 0,
-            fine_tuning};
+    return {Rule::kAdam, (pretrained ? 0.002 : 0.004) * pace, fine_tuning ? hold : 0, fine_tuning};
   };
   const bool large = model.architecture == kAccurate;
   const auto draw = [=](const Dataset& data, Step step, Random& random) {
@@ -139,8 +140,9 @@ Recipe rcnn_recipe(const Model& model, bool fine_tuning, Device device) {
 
 }  // namespace
 
-Recipe quick_recipe(const Model& model, bool fine_tuning, Device device) {
-  return (model.is_mask_rcnn() ? rcnn_recipe : dense_recipe)(model, fine_tuning, device);
+Recipe quick_recipe(const Model& model, const Dataset& data, bool fine_tuning, Device device) {
+  return model.is_mask_rcnn() ? rcnn_recipe(model, fine_tuning, device)
+                              : dense_recipe(model, data.size(), fine_tuning, device);
 }
 
 Recipe paper_recipe(const Model& model, std::uint64_t seed) {

@@ -32,8 +32,9 @@ struct Recipe {
   bool averaged = false;  ///< The result is a running average of the weights.
 };
 
-/// lyco's own, which gets the most from the device's time. Fine-tuning takes smaller steps.
-Recipe quick_recipe(const Model& model, bool fine_tuning, Device device);
+/// lyco's own, which gets the most from the device's time. Fine-tuning takes smaller steps, and
+/// holds to the starting weights the more firmly the fewer images `data` has.
+Recipe quick_recipe(const Model& model, const Dataset& data, bool fine_tuning, Device device);
 
 /// That of Afonso et al. 2020, with Detectron's schedule. `model` is a Mask R-CNN.
 Recipe paper_recipe(const Model& model, std::uint64_t seed);
