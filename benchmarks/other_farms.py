@@ -35,7 +35,8 @@ def score_farm(b: Bench, model: str, truth: Path) -> None:
     scores = b.scores(truth, found)
     counts = scores["counts"]
     print(
-        f"  {truth.stem:9}box AP50 {low['coco']['bbox'][1]:.3f}, F1 {scores['matches'][1]['f1']:.3f},",
+        f"  {truth.stem:9}box AP50 {low['coco']['bbox'][1]:.3f},",
+        f"F1 {scores['matches'][1]['f1']:.3f},",
         f"count {counts['counted'] / counts['labelled'] - 1:+.0%},",
         grading(b, truth, found, RIPER.get(truth.stem)),
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Bench, bench, load, models_to_score
+from harness import Bench, bench, models_to_score
 from PIL import Image, ImageFilter
 
 RANDOM = np.random.default_rng(0)

@@ -1,6 +1,7 @@
 #include "lyco/detect/detector.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "lyco/core/error.h"
@@ -14,10 +15,6 @@ namespace {
 
 /// A RealSense frame has fewer, and keeps its speed.
 constexpr int kLargePhotoPixels = 1'100'000;
-/// A closer look that magnifies less adds nothing.
-constexpr double kLeastGain = 1.5;
-/// A look of so few of the network's pixels costs little more than a sample of it would.
-constexpr double kCheapLookPixels = 1600 * 1200;
 
 Precision settle_precision(const DetectorOptions& options) {
   if (options.device == Device::kCpu) return effective_precision(options.precision);
@@ -109,29 +106,16 @@ std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles,
   while (tiles != Tiles::kOff && scale < closest) {
     const double last_scale = std::exchange(scale, std::min(2 * scale, closest));
     const std::span sure(fruit.begin(), std::ranges::partition_point(fruit, is_sure));
-    if (tiles == Tiles::kAuto && !is_worth_tiling(image, last_scale, scale, sure, segmenter)) break;
+    if (tiles == Tiles::kAuto && !calls_for_closer_look(segmenter, image, last_scale, scale, sure))
+      break;
     std::vector<Fruit> closer =
         look_closer(segmenter, image, plan_tiles(image.size(), scale), scale, least, sure);
-    confirm(closer, fruit);
+    confirm(closer, scale, fruit);
     std::ranges::move(closer, std::back_inserter(fruit));
     fruit = drop_repeats(std::move(fruit));
   }
   std::erase_if(fruit, [&](const Fruit& one) { return one.score < settings_.min_score; });
   return fruit;
-}
-
-bool Detector::is_worth_tiling(const cv::Mat& image, double last_scale, double scale,
-                               std::span<const Fruit> sure, Segmenter& segmenter) const {
-  if (scale < kLeastGain * last_scale) return false;
-  if (scale * scale * static_cast<double>(image.total()) <= kCheapLookPixels || sure.empty() ||
-      hints_at_smaller_fruit(sure, last_scale))
-    return true;
-  const auto is_new = [&](const Fruit& fruit) {
-    return std::ranges::none_of(sure, [&](const Fruit& known) { return repeats(fruit, known); });
-  };
-  return std::ranges::any_of(
-      look_closer(segmenter, image, plan_sample(image.size(), scale), scale, sure_score_, sure),
-      is_new);
 }
 
 std::unique_ptr<Segmenter> Detector::borrow_segmenter() const {

@@ -4,7 +4,6 @@
 #include <mutex>
 #include <opencv2/core/mat.hpp>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "lyco/core/fruit.h"
@@ -18,7 +17,7 @@ namespace lyco {
 /// When to look closer, in tiles, for fruit that are too small at the network's size.
 enum class Tiles : std::uint8_t {
   kOff,
-  kAuto,    ///< In a large photo, for as long as that finds more fruit.
+  kAuto,    ///< In a large photo, where many of its fruit are small.
   kAlways,  ///< Down to the image's own pixels.
 };
 
@@ -68,10 +67,6 @@ class Detector {
  private:
   std::unique_ptr<Segmenter> borrow_segmenter() const;
   std::vector<Fruit> find_fruit(const cv::Mat& image, Tiles tiles, Segmenter& segmenter) const;
-  /// Whether a look at all of `image` at `scale` is worth its time, given the `sure` fruit that one
-  /// at `last_scale` has left.
-  bool is_worth_tiling(const cv::Mat& image, double last_scale, double scale,
-                       std::span<const Fruit> sure, Segmenter& segmenter) const;
 
   DetectorSettings settings_;
   Tiles frame_tiles_;

@@ -16,8 +16,15 @@ constexpr int kSampleSide = 384;
 constexpr int kSmallFruit = 28;
 
 constexpr double kMostMagnifiedPixels = 8.3e6;
+/// A look of so few pixels costs little more than a sample of it would.
+constexpr double kCheapLookPixels = 1600 * 1200;
 
-constexpr double kSmallShare = 0.1;
+/// A closer look that magnifies less adds nothing.
+constexpr double kLeastGain = 1.5;
+// Shares of the fruit found so far, which benchmarks/tiling.py and other_farms.py weigh.
+constexpr double kSmallShare = 0.3;
+constexpr double kAddedShare = 0.5;
+constexpr double kClearScore = 0.45;
 /// Two looks are not independent, so the weaker counts for less than it would by chance.
 constexpr double kConfirmationWeight = 0.8;
 
@@ -45,6 +52,19 @@ bool is_cut(cv::Rect bounds, cv::Rect tile, cv::Size image_size, double scale) {
   return (reach & tile) != reach;
 }
 
+/// A few small windows, spread over the image.
+std::vector<cv::Rect> plan_sample(cv::Size image_size, double scale) {
+  if (scale * scale * image_size.area() <= kCheapLookPixels) return plan_tiles(image_size, scale);
+  const int side = std::min({cvCeil(kSampleSide / scale), image_size.width, image_size.height});
+  std::vector<cv::Rect> windows;
+  // No two share a row or a column, as fruit hang along rows and stems.
+  for (const auto& [x, y] : {std::pair(0.1, 0.63), {0.37, 0.1}, {0.63, 0.9}, {0.9, 0.37}}) {
+    windows.emplace_back(cvRound(x * (image_size.width - side)),
+                         cvRound(y * (image_size.height - side)), side, side);
+  }
+  return windows;
+}
+
 }  // namespace
 
 double closest_scale(cv::Size image_size) {
@@ -61,21 +81,26 @@ std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale) {
   return tiles;
 }
 
-std::vector<cv::Rect> plan_sample(cv::Size image_size, double scale) {
-  const int side = std::min({cvCeil(kSampleSide / scale), image_size.width, image_size.height});
-  std::vector<cv::Rect> windows;
-  // No two share a row or a column, as fruit hang along rows and stems.
-  for (const auto& [x, y] : {std::pair(0.1, 0.63), {0.37, 0.1}, {0.63, 0.9}, {0.9, 0.37}}) {
-    windows.emplace_back(cvRound(x * (image_size.width - side)),
-                         cvRound(y * (image_size.height - side)), side, side);
-  }
-  return windows;
-}
+bool calls_for_closer_look(Segmenter& segmenter, const cv::Mat& image, double last_scale,
+                           double scale, std::span<const Fruit> sure) {
+  if (scale < kLeastGain * last_scale) return false;
+  if (sure.empty() && last_scale < 1) return true;
+  const auto share_of_sure = [&](std::ptrdiff_t count) {
+    return static_cast<double>(count) / std::max(static_cast<double>(sure.size()), 1.0);
+  };
+  const auto is_small = [&](const Fruit& fruit) {
+    return size_at(fruit, last_scale) < kSmallFruit;
+  };
+  if (share_of_sure(std::ranges::count_if(sure, is_small)) > kSmallShare) return true;
 
-bool hints_at_smaller_fruit(std::span<const Fruit> sure, double scale) {
-  const auto small = std::ranges::count_if(
-      sure, [&](const Fruit& fruit) { return size_at(fruit, scale) < kSmallFruit; });
-  return static_cast<double>(small) > kSmallShare * static_cast<double>(sure.size());
+  const std::vector<cv::Rect> sample = plan_sample(image.size(), scale);
+  const double seen =
+      std::min(static_cast<double>(sample.size()) * sample[0].area() / image.size().area(), 1.0);
+  const auto is_new = [&](const Fruit& fruit) {
+    return std::ranges::none_of(sure, [&](const Fruit& known) { return repeats(fruit, known); });
+  };
+  const std::vector<Fruit> found = look_closer(segmenter, image, sample, scale, kClearScore, sure);
+  return share_of_sure(std::ranges::count_if(found, is_new)) > kAddedShare * seen;
 }
 
 std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
@@ -101,15 +126,16 @@ std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
   return small;
 }
 
-void confirm(std::span<Fruit> closer, std::span<const Fruit> earlier) {
+void confirm(std::span<Fruit> closer, double scale, std::span<const Fruit> earlier) {
   for (Fruit& fruit : closer) {
-    const auto same = std::ranges::find_if(
-        earlier, [&](const Fruit& other) { return iou(fruit.mask, other.mask) > 0.5; });
+    if (fruit.score < kLeastConfirmingScore || size_at(fruit, scale) >= 2 * kSmallFruit) continue;
+    const auto same = std::ranges::find_if(earlier, [&](const Fruit& other) {
+      return other.score >= kLeastConfirmingScore && iou(fruit.mask, other.mask) > 0.5;
+    });
     if (same == earlier.end()) continue;
     const double weaker = std::min(fruit.score, same->score);
     const double stronger = std::max(fruit.score, same->score);
-    if (weaker >= kLeastConfirmingScore)
-      fruit.score = round_score(stronger + kConfirmationWeight * weaker * (1 - stronger));
+    fruit.score = round_score(stronger + kConfirmationWeight * weaker * (1 - stronger));
   }
 }
 

@@ -23,13 +23,12 @@ double closest_scale(cv::Size image_size);
 /// Tiles of one size that cover an image which the network sees at `scale`.
 std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale);
 
-/// A few small windows, spread over the image, that show cheaply whether its tiles are worth their
-/// time.
-std::vector<cv::Rect> plan_sample(cv::Size image_size, double scale);
-
-/// Whether some of the `sure` fruit, seen at `scale`, are close to the least that the network
-/// finds.
-bool hints_at_smaller_fruit(std::span<const Fruit> sure, double scale);
+/// Whether a look at all of `image` at `scale` is worth its time, and the false fruit that it
+/// brings. `sure` are the fruit that looks down to `last_scale` have found. Every photo has a few
+/// far fruit, so those are no reason: many of `sure` must be small, or a sample of the look must
+/// add many.
+bool calls_for_closer_look(Segmenter& segmenter, const cv::Mat& image, double last_scale,
+                           double scale, std::span<const Fruit> sure);
 
 /// The small fruit in `tiles` of `image` at `scale`, without those that a tile cuts, and without
 /// spots on the large ones among `known`. One that lies in two tiles comes twice.
@@ -37,9 +36,9 @@ std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
                                const std::vector<cv::Rect>& tiles, double scale, double min_score,
                                std::span<const Fruit> known);
 
-/// Raises the score of each of `closer` that `earlier` has too: a false fruit seldom holds up at
-/// two scales.
-void confirm(std::span<Fruit> closer, std::span<const Fruit> earlier);
+/// Raises the score of each small fruit of `closer`, seen at `scale`, that `earlier` has too. One
+/// look is never sure of so small a fruit, but a false one seldom holds up at two scales.
+void confirm(std::span<Fruit> closer, double scale, std::span<const Fruit> earlier);
 
 /// A pixel shows one fruit, so a mask that mostly shares its pixels with another shows that fruit
 /// again.

@@ -202,10 +202,13 @@ void draw_thing(Example& crop, double radius, const cv::Mat& texture, Random& ra
   } else {
     const Paint paint = any_paint(random);
     const double width = radius * random.log_uniform(0.08, 1);
-    draw(kind < 0.65   ? band(centre, 4 * radius, width, random)
-         : kind < 0.75 ? leaf(centre, 1.3 * radius, random)
-                       : oval(centre, 1.3 * radius, aspect, 3 + random.index(3), random),
-         paint);
+    if (kind < 0.65) {
+      draw(band(centre, 4 * radius, width, random), paint);
+    } else if (kind < 0.75) {
+      draw(leaf(centre, 1.3 * radius, random), paint);
+    } else {
+      draw(oval(centre, 1.3 * radius, aspect, 3 + random.index(3), random), paint);
+    }
   }
 }
 

@@ -76,22 +76,27 @@ Crops crops_for_gpu(bool large_model, int step) {
   return (large_model ? kAccurateCycle : kFastCycle).at(step % kFastCycle.size());
 }
 
+/// What weights knew at the start is worth keeping, so they decay towards it. `hold` is that decay
+/// in fine-tuning.
+Update dense_update(const Node& node, std::string_view ending, double pace,
+                    std::optional<double> hold) {
+  using namespace weight_name;
+  if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
+  const bool pretrained = node.name.starts_with(kResNetPrefix);
+  if (node.norm && ending == kKernel)
+    return {Rule::kMuon, 0.01 * pace, hold.value_or(pretrained ? 0.025 : 0.05), hold || pretrained};
+  return {Rule::kAdam, (pretrained ? 0.002 : 0.004) * pace, hold.value_or(0), hold.has_value()};
+}
+
 /// A trained model goes on as its training ended: on large crops, with its batch norm settled.
 Recipe dense_recipe(const Model& model, std::size_t images, bool fine_tuning, Device device) {
   const bool gpu = device == Device::kCuda;
   // Larger steps adapt no sooner, and leave a noise in the weights that minutes do not settle.
   const double pace = (fine_tuning ? 0.125 : 1) * (gpu ? 1.5 : 1);
-  const double hold = kFineTuningHold / static_cast<double>(std::max<std::size_t>(images, 15));
-  const auto update = [=](const Node& node, std::string_view ending) -> Update {
-    using namespace weight_name;
-    if (node.frozen || ending == kNormMean || ending == kNormVariance) return {};
-    // What weights knew at the start is worth keeping, so they decay towards it.
-    const bool pretrained = node.name.starts_with(kResNetPrefix);
-    if (node.norm && ending == kKernel) {
-      if (fine_tuning) return {Rule::kMuon, 0.01 * pace, hold, true};
-      return {Rule::kMuon, 0.01 * pace, pretrained ? 0.025 : 0.05, pretrained};
-    }
-    return {Rule::kAdam, (pretrained ? 0.002 : 0.004) * pace, fine_tuning ? hold : 0, fine_tuning};
+  std::optional<double> hold;
+  if (fine_tuning) hold = kFineTuningHold / static_cast<double>(std::max<std::size_t>(images, 15));
+  const auto update = [=](const Node& node, std::string_view ending) {
+    return dense_update(node, ending, pace, hold);
   };
   const bool large = model.architecture == kAccurate;
   const auto draw = [=](const Dataset& data, Step step, Random& random) {
