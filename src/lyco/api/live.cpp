@@ -11,10 +11,12 @@ namespace lyco::api {
 struct Detector::State {
   Finder finder;
 
-  FrameResult look_at(const Pixels& pixels, const lyco::Camera& camera, Discs discs) const {
-    FrameResult result{
-        .camera = camera, .size = pixels.colour.size(), .fruit = finder.find({}, pixels.colour)};
-    result.measurements = measure_fruit(result.fruit, pixels.depth, camera, discs);
+  FrameResult look_at(const Pixels& pixels, const lyco::Camera& camera, bool surveyed) const {
+    FrameResult result{.camera = camera,
+                       .size = pixels.colour.size(),
+                       .fruit = finder.find({.frame = surveyed}, pixels.colour)};
+    result.measurements = measure_fruit(result.fruit, pixels.depth, camera,
+                                        surveyed ? Discs::kAlways : Discs::kForSizes);
     return result;
   }
 
@@ -54,7 +56,7 @@ Detector::Detector(const Options& options) {
 std::vector<Fruit> Detector::detect(const Image& colour, const Image& depth,
                                     const Camera& camera) const {
   const lyco::Camera own = own_camera(camera);
-  return state_->fruit_of(state_->look_at(own_pixels(colour, depth, own), own, Discs::kForSizes));
+  return state_->fruit_of(state_->look_at(own_pixels(colour, depth, own), own, /*surveyed=*/false));
 }
 
 struct Survey::State {
@@ -72,7 +74,7 @@ std::vector<Fruit> Survey::add(const Place& place, const Image& colour, const Im
   const Placement placement = own_placement(place);
   facing(own, placement.heading);  // Refuses the frame before the merger holds it.
   const Pixels pixels = own_pixels(colour, depth, own);
-  const FrameResult result = state_->detector->look_at(pixels, own, Discs::kAlways);
+  const FrameResult result = state_->detector->look_at(pixels, own, /*surveyed=*/true);
   if (Glance glance = glance_at(result, pixels, /*with_corners=*/false); !glance.black) {
     const std::scoped_lock lock(state_->mutex);
     state_->merger.add({state_->frames++, placement, own, result.size, std::move(glance.sightings),

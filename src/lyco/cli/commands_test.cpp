@@ -200,7 +200,7 @@ TEST_F(CommandTest, TheBundledModelHasItsStatedAccuracy) {
             .out);
   };
   for (const char* prefix : {"", "ONEDNN_MAX_CPU_ISA=AVX2"}) {
-    EXPECT_GE(scores("--min-score 0.05", prefix)["coco"]["segm"][0], 0.705) << prefix;
+    EXPECT_GE(scores("--min-score 0.05", prefix)["coco"]["segm"][0], 0.72) << prefix;
     EXPECT_GE(scores("", prefix)["near_fruit"]["f1"], 0.90) << prefix;
   }
 }

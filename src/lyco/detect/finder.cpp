@@ -62,8 +62,9 @@ Finder model_finder(const std::string& model, const DetectorOptions& options, Pr
   return {
       .find =
           [detector](const InputImage& input, const cv::Mat& image) {
-            return detector->detect(
-                image, is_footage_name(input.path) ? Capture::kFrame : Capture::kPhoto);
+            return detector->detect(image, input.frame || is_footage_name(input.path)
+                                               ? Capture::kFrame
+                                               : Capture::kPhoto);
           },
       .grader = detector->grader(),
       .min_score = settings.min_score,

@@ -10,7 +10,8 @@ namespace lyco {
 
 struct InputImage {
   std::string path;
-  std::string name;  ///< Its path below the input, made longer only where two would collide.
+  std::string name;    ///< Its path below the input, made longer only where two would collide.
+  bool frame = false;  ///< It is one of a survey's, though its path does not say so.
 };
 
 /// The files among `inputs` and the images in the folders among them, each once. Says what it
