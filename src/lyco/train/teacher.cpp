@@ -35,8 +35,11 @@ int outline_boxes(const Model& teacher, Boxes boxes, Labels& labels) {
   };
   if (std::ranges::none_of(labels.images, has_only_boxes)) return 0;
   // An exact box that gets no outline is still learnt from, so it is not worth a closer look.
-  const Detector detector(teacher, {.min_score = kLeastScore,
-                                    .tiles = boxes == Boxes::kLoose ? Tiles::kAuto : Tiles::kOff});
+  // Weights from a checkpoint come without int8 ranges.
+  const Detector detector(teacher,
+                          {.min_score = kLeastScore,
+                           .precision = teacher.ranges.empty() ? Precision::kF32 : Precision::kAuto,
+                           .tiles = boxes == Boxes::kLoose ? Tiles::kAuto : Tiles::kOff});
   std::atomic<int> outlined = 0;
   tbb::parallel_for_each(labels.images, [&](LabelledImage& image) {
     if (!has_only_boxes(image)) return;

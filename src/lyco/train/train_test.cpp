@@ -73,6 +73,7 @@ TEST_F(TrainTest, AResumedRunEndsWithTheSameWeights) {
 }
 
 TEST_F(TrainTest, ACheckpointGivesItsWeightsToInit) {
+  change_labels([](Instance& instance) { instance.mask.reset(); });  // So that it outlines them.
   for (const char* name : {"fast", "accurate"}) {
     options.init = name;
     options.out = at(name);
