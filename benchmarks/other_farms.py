@@ -1,12 +1,13 @@
 """The bundled models, or those that LYCO_MODELS names, on photos that none of them has seen: two
-other farms, and the third of the pictures without tomatoes that training sets aside."""
+other farms, and the third of the pictures without tomatoes that training sets aside. The
+counts on laboro/val follow for comparison."""
 
 from pathlib import Path
 
 from harness import Bench, bench, load, models_to_score, run
 
 # By the classes of `fast`. The LED set's `red` holds half-ripe fruit too.
-RIPER = {"led": "half_ripened=red,fully_ripened=red", "field": None}
+RIPER = {"led": "half_ripened=red,fully_ripened=red"}
 
 
 def grading(b: Bench, truth: Path, found: Path, class_map: str | None) -> str:

@@ -56,8 +56,8 @@ Start from_checkpoint(const Tensors& stored, const TrainOptions& options,
     if (weights.contains(name) && weights.at(name).shape == tensor.shape) {
       tensor = weights.at(name);
     } else if (name.ends_with(weight_name::kNormScale)) {
-      std::ranges::fill(tensor.values,
-                        0.0F);  // A residual block that it lacks then changes nothing.
+      // A residual block that it lacks then changes nothing.
+      std::ranges::fill(tensor.values, 0.0F);
     }
   }
   for (Node& node : model.image_graph.nodes) {

@@ -24,6 +24,10 @@ constexpr const char* kModelName = "model.safetensors";
 constexpr const char* kCheckpointName = "checkpoint.safetensors";
 constexpr double kCheckpointSeconds = 60;
 
+bool fine_tunes(const TrainOptions& options, const Setup& setup) {
+  return setup.start.fine_tuning && options.recipe != RecipeName::kFull;
+}
+
 /// The length of a run, in steps or else in time.
 struct Budget {
   std::optional<int> steps;
@@ -47,17 +51,15 @@ class TrainingRun {
       : setup_(&setup),
         progress_(&progress),
         checkpoint_(options.out / kCheckpointName),
-        budget_(
-            Budget::of(options, setup.start.fine_tuning && options.recipe != RecipeName::kFull)),
+        budget_(Budget::of(options, fine_tunes(options, setup))),
         data_(setup.train, setup.start.model, options.shares),
-        learner_options_{
-            .seed = options.seed,
-            .fine_tuning = setup.start.fine_tuning && options.recipe != RecipeName::kFull,
-            .paper = options.paper_recipe(),
-            .bf16 = options.device == Device::kCuda || has_native_bf16(),
-            .device = options.device,
-            .pace = options.pace,
-            .steps = budget_.steps},
+        learner_options_{.seed = options.seed,
+                         .fine_tuning = fine_tunes(options, setup),
+                         .paper = options.paper_recipe(),
+                         .bf16 = options.device == Device::kCuda || has_native_bf16(),
+                         .device = options.device,
+                         .pace = options.pace,
+                         .steps = budget_.steps},
         learner_(setup.start.model, data_, learner_options_) {}
 
   void resume(bool overwrite) {
@@ -67,8 +69,7 @@ class TrainingRun {
       if (saved.fingerprint != setup_->fingerprint) {
         throw Error(
             "{}: is an unfinished run with other labels, images or settings, or of another "
-            "release; repeat its "
-            "command, give it to --init with another --out, or add --overwrite",
+            "release; repeat its command, give it to --init with another --out, or add --overwrite",
             checkpoint_.string());
       }
       within(checkpoint_.string(), [&] { learner_.restore(saved.tensors); });
