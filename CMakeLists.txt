@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(lyco VERSION 0.1.0 LANGUAGES C CXX)
+project(lyco VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME lyco)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
@@ -24,6 +25,7 @@ set(LYCO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,und
 
 # Scores must round as pycocotools does, so no multiply and add may fuse.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)  # It is wrong about std::optional.
 if(LINUX)
   add_compile_options(-fno-semantic-interposition)
   add_link_options(LINKER:--as-needed LINKER:--exclude-libs,ALL)

@@ -31,7 +31,7 @@ BLAS_BUILD := s/cpu_mkl/$(if $(filter x86_64,$(shell uname -m)),cpu_mkl,cpu_gene
 .PHONY: all demo test test-cuda gpu-kit install package lint format sanitize fuzz benchmark
 
 all: build/build.ninja
-	cmake --build build -j $(JOBS) --target lyco lyco-train lyco_api _lyco
+	cmake --build build -j $(JOBS) --target lyco lyco-train lyco_library _lyco
 
 demo: all
 	@build/bin/lyco simulate --out build/demo/run --length 3 --plot-length 1 --step 150
@@ -64,8 +64,8 @@ lint: build/build.ninja build/tools/.ready
 	"$(TOOLS)/bin/ruff" format --check $(PYTHON_SOURCES)
 	"$(TOOLS)/bin/ruff" check $(PYTHON_SOURCES)
 	"$(TOOLS)/bin/mypy" benchmarks python/lyco
-	printf '%s\n' $(filter %.cpp,$(SOURCES)) | xargs -P $(JOBS) -n 1 \
-		"$(TOOLS)/bin/clang-tidy" -p build --quiet $(addprefix --extra-arg=,$(CLANG_FLAGS))
+	PATH="$(TOOLS)/bin:$$PATH" run-clang-tidy -p build -j $(JOBS) -quiet \
+		$(addprefix -extra-arg=,$(CLANG_FLAGS)) '^(?!.*(/build/env/|\.pb\.cc))'
 
 format: build/tools/.ready
 	"$(TOOLS)/bin/clang-format" -i $(SOURCES)

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "lyco/core/stopwatch.h"
-#include "lyco/formats/image.h"
+#include "lyco/io/image/image_file.h"
 
 int main(int argc, char** argv) try {
   using namespace lyco;

@@ -6,11 +6,13 @@
 
 #include "lyco/core/error.h"
 #include "lyco/detect/detector.h"
-#include "lyco/detect/rcnn_segmenter.h"
-#include "lyco/formats/files.h"
+#include "lyco/detect/maskrcnn/segmenter.h"
+#include "lyco/io/files.h"
+#include "lyco/io/safetensors.h"
+#include "lyco/net/architectures.h"
 #include "lyco/net/foreign_weights.h"
 #include "lyco/net/model_file.h"
-#include "lyco/train/rcnn_loss.h"
+#include "lyco/train/maskrcnn/loss.h"
 
 namespace lyco {
 namespace {
@@ -19,7 +21,7 @@ Model load_weights(const fs::path& path) {
   Safetensors contents = decode_safetensors(read_file(path));
   if (is_model(contents)) return decode_model(std::move(contents));
   const ForeignWeights weights(std::move(contents.tensors));
-  Model model = make_mask_rcnn(*find_resnet(weights.architecture()), {{"unripe"}, {"ripe"}}, 0);
+  Model model = architecture_named(weights.architecture()).make({{"unripe"}, {"ripe"}}, 0);
   weights.copy_into(model);
   return model;
 }

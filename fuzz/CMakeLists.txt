@@ -1,6 +1,6 @@
 # Without LYCO_FUZZ it is only compiled, so that it stays in step with the readers.
 add_library(lyco_fuzz_entry OBJECT fuzz_readers.cpp)
-target_link_libraries(lyco_fuzz_entry PUBLIC lyco_labels lyco_net lyco_plots)
+target_link_libraries(lyco_fuzz_entry PUBLIC lyco_run)
 
 if(LYCO_FUZZ)
   add_executable(lyco-fuzz)

@@ -3,14 +3,14 @@
 #include <cstdint>
 
 #include "lyco/core/error.h"
-#include "lyco/formats/image.h"
-#include "lyco/formats/rig_file.h"
-#include "lyco/formats/rle.h"
-#include "lyco/labels/reader.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/labels/reader.h"
+#include "lyco/io/rig_file.h"
+#include "lyco/io/rle.h"
 #include "lyco/net/model_file.h"
-#include "lyco/plots/layout.h"
-#include "lyco/plots/pickings.h"
-#include "lyco/plots/season.h"
+#include "lyco/run/read_season.h"
+#include "lyco/trial/harvest/pickings.h"
+#include "lyco/trial/layout.h"
 
 // libFuzzer's entry point. An input's first character chooses the reader, and the rest is the file.
 // A reader may refuse it with an Error; anything else is a finding.

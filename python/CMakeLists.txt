@@ -1,6 +1,6 @@
-nanobind_add_module(_lyco NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp images.cpp tables.cpp)
-target_link_libraries(_lyco PRIVATE lyco::lyco)
-set_target_properties(_lyco PROPERTIES LIBRARY_OUTPUT_DIRECTORY lyco INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../../..)
+nanobind_add_module(_lyco NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp images.cpp settings.cpp tables.cpp)
+target_link_libraries(_lyco PRIVATE lyco_api)
+set_target_properties(_lyco PROPERTIES UNITY_BUILD ON LIBRARY_OUTPUT_DIRECTORY lyco INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../../..)
 
 file(GLOB files CONFIGURE_DEPENDS lyco/*.*)
 foreach(file IN LISTS files)

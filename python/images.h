@@ -1,8 +1,9 @@
 #pragma once
 
-#include <lyco/lyco.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+
+#include "lyco/api/image.h"
 
 namespace lyco::python {
 

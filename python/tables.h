@@ -1,13 +1,20 @@
 #pragma once
 
-#include <lyco/lyco.h>
 #include <nanobind/nanobind.h>
 
-// Results as dictionaries of columns, which pandas takes as they are. See lyco/tables.py.
+#include <vector>
+
+#include "lyco/core/detection.h"
+#include "lyco/core/table.h"
 
 namespace lyco::python {
 
-nanobind::dict table_of(std::vector<api::Fruit> fruit);
-nanobind::dict table_of(const std::vector<api::CountedFruit>& fruit);
+/// A dictionary of columns. Numbers give an array, with NaN for what is unknown; all else gives a
+/// list, with None.
+nanobind::dict to_python(const Table& table);
+
+/// The columns of detections.csv, with the centres and the masks.
+nanobind::dict to_python(const std::vector<Detection>& detections,
+                         const std::vector<FruitClass>& classes);
 
 }  // namespace lyco::python

@@ -1,4 +1,4 @@
-#include "lyco/api/lyco.h"
+#include "lyco/lyco.h"
 
 #include <future>
 #include <opencv2/imgproc.hpp>

@@ -1,5 +1,5 @@
-#include "lyco/formats/image.h"
-#include "lyco/formats/json.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/json.h"
 #include "lyco/testing/support.h"
 
 // The program as a user meets it.

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
-#include "lyco/cli/finder_options.h"
-#include "lyco/formats/output_folder.h"
-#include "lyco/study/compare.h"
-#include "lyco/study/study_output.h"
+#include "lyco/cli/field_options.h"
+#include "lyco/io/output_folder.h"
+#include "lyco/report/study_output.h"
+#include "lyco/run/compare.h"
 
 namespace lyco {
 namespace {
@@ -49,7 +49,11 @@ void add_compare_command(Program& program) {
       ->type_name("NAME");
   command.add_option("--example", options->example, "The image to draw each method's outlines on")
       ->type_name("NAME");
-  add_detector_options(command, options->detector);
+  std::vector<Field> fields = fields_of(options->detector);
+  std::erase_if(fields, [](const Field& field) {
+    return field.name == std::string_view("model") || field.name == std::string_view("detections");
+  });
+  add_options(command, fields);
   command.get_option("--ripe-by")
       ->description("The model's class (default, if it has two), or the paper's colour rule");
   add_class_options(command, options->classes);

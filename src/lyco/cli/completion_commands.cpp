@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "lyco/cli/commands.h"
-#include "lyco/formats/installation.h"
+#include "lyco/io/installation.h"
 
 // The shell asks `lyco complete` at each press of the tab key, so its script never goes stale.
 

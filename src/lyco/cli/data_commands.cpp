@@ -2,11 +2,11 @@
 
 #include "lyco/cli/commands.h"
 #include "lyco/core/text.h"
-#include "lyco/eval/label_stats.h"
-#include "lyco/labels/check.h"
-#include "lyco/labels/pack.h"
-#include "lyco/labels/split.h"
-#include "lyco/labels/writer.h"
+#include "lyco/io/labels/check.h"
+#include "lyco/io/labels/pack.h"
+#include "lyco/io/labels/split.h"
+#include "lyco/io/labels/writer.h"
+#include "lyco/report/label_stats.h"
 
 namespace lyco {
 namespace {

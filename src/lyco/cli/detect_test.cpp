@@ -1,6 +1,6 @@
-#include "lyco/formats/image.h"
-#include "lyco/formats/json.h"
-#include "lyco/formats/rig_file.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/json.h"
+#include "lyco/io/rig_file.h"
 #include "lyco/testing/recording.h"
 #include "lyco/testing/support.h"
 
@@ -49,8 +49,12 @@ class DetectTest : public FolderTest {
   Random random{1};
   Scene scene = draw_scene({640, 360}, 4, random);
   Camera camera{.name = "low",
-                .size = cv::Size(640, 360),
-                .intrinsics = Intrinsics{460, 460, 319.5, 179.5},
+                .width = 640,
+                .height = 360,
+                .fx = 460,
+                .fy = 460,
+                .cx = 319.5,
+                .cy = 179.5,
                 .foreground_mm = 900};
 };
 
@@ -141,7 +145,9 @@ TEST_F(DetectTest, ARecordingBringsItsOwnIntrinsicsAndUnit) {
 }
 
 TEST_F(DetectTest, FootageLibrariesAreNotLoadedAtTheStart) {
-  EXPECT_THAT(run_lyco(at(""), "", "ldd").out, Not(ContainsRegex("realsense|avformat|videoio")));
+  EXPECT_THAT(run_lyco(at(""), "", "ldd").out,
+              testing::AllOf(HasSubstr("libopencv_core"),
+                             Not(ContainsRegex("realsense|avformat|videoio"))));
 }
 
 TEST_F(DetectTest, AKilledRunResumesWithTheSameTables) {

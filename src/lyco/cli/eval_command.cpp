@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
-#include "lyco/eval/evaluate.h"
-#include "lyco/eval/score_output.h"
-#include "lyco/formats/output_folder.h"
+#include "lyco/io/output_folder.h"
+#include "lyco/report/score_output.h"
+#include "lyco/run/evaluate.h"
 
 namespace lyco {
 namespace {
@@ -17,7 +17,7 @@ struct EvalCommand {
     if (json) {
       fmt::print("{}", score_json(scores));
     } else {
-      for (const Table& table : score_tables(scores)) fmt::print("{}\n", format_table(table));
+      for (const TextTable& table : score_tables(scores)) fmt::print("{}\n", format_table(table));
       if (!options.out.empty()) fmt::print("Report: {}\n", (options.out / kReportName).string());
     }
     return Exit::kDone;

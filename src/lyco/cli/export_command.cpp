@@ -1,7 +1,8 @@
 #include "lyco/cli/commands.h"
 #include "lyco/core/error.h"
-#include "lyco/detect/classical.h"
-#include "lyco/formats/installation.h"
+#include "lyco/detect/options.h"
+#include "lyco/io/installation.h"
+#include "lyco/net/architectures.h"
 #include "lyco/net/model_file.h"
 #include "lyco/onnx/entry.h"
 
@@ -20,7 +21,7 @@ Exit run_export(const ExportOptions& options) {
   if (options.model == kClassicalName)
     throw Error("classical: is no network, so it cannot be exported");
   Model model = load_model(options.model).model;
-  if (model.is_mask_rcnn()) {
+  if (head_of(model) == Head::kRegions) {
     throw Error(
         "{}: is a Mask R-CNN; only the bundled models and those trained from them can be exported",
         options.model);

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
-#include "lyco/formats/output_folder.h"
-#include "lyco/plots/harvest.h"
+#include "lyco/io/output_folder.h"
+#include "lyco/run/harvest.h"
 
 namespace lyco {
 

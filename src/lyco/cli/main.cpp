@@ -5,7 +5,7 @@
 
 #include "lyco/cli/commands.h"
 #include "lyco/core/error.h"
-#include "lyco/formats/installation.h"
+#include "lyco/io/installation.h"
 
 namespace lyco {
 namespace {

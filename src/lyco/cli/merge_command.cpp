@@ -1,8 +1,8 @@
 #include "lyco/cli/commands.h"
 #include "lyco/cli/outcomes.h"
-#include "lyco/detect/detect.h"
-#include "lyco/detect/shard_files.h"
-#include "lyco/survey/survey.h"
+#include "lyco/run/detect.h"
+#include "lyco/run/shards.h"
+#include "lyco/run/survey.h"
 
 namespace lyco {
 namespace {

@@ -78,7 +78,7 @@ TEST_F(MergeTest, AWrongSetOfShardsIsNamed) {
   lyco("detect in --overlays none --min-score 0.9 --shard 2/3 --out strict");
   EXPECT_THAT(refusal("shards/1 strict shards/3"),
               HasSubstr("strict: was made with other settings"));
-  fs::resize_file(at("shards/3/shard.msgpack"), 30);
+  fs::resize_file(at("shards/3/shard.sqlite"), 30);
   EXPECT_THAT(refusal("shards"), HasSubstr("make shard 3/3 again"));
   EXPECT_EQ(lyco("merge shards --out shards/1").status, 2);
   for (const char* shard : {"0/3", "4/3", "1", "1/2/3"}) {

@@ -6,10 +6,10 @@
 
 namespace lyco {
 
-struct Surveyed;
+struct SurveyResult;
 struct Totals;
 
 Exit print_outcome(const Totals& totals, const fs::path& out);
-Exit print_outcome(const Surveyed& surveyed, const fs::path& out);
+Exit print_outcome(const SurveyResult& result, const fs::path& out);
 
 }  // namespace lyco

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "lyco/labels/classes.h"
-#include "lyco/labels/reader.h"
+#include "lyco/io/labels/classes.h"
+#include "lyco/io/labels/reader.h"
 
 namespace lyco {
 

@@ -2,7 +2,7 @@
 
 #include "lyco/cli/commands.h"
 #include "lyco/core/text.h"
-#include "lyco/report/table.h"
+#include "lyco/report/text_table.h"
 #include "lyco/simulate/simulate.h"
 
 namespace lyco {
@@ -29,15 +29,15 @@ struct Sums {
   }
 };
 
-Table truth_table(const sim::Simulated& made) {
+TextTable truth_table(const sim::Simulated& made) {
   std::vector<Sums> by_plot(made.plots.size());
   Sums total;
   for (const sim::TrueFruit& fruit : made.visible) {
     by_plot[fruit.plot].add(fruit);
     total.add(fruit);
   }
-  Table table{"The truth, of the fruit that are visible",
-              {"plot", "row", "genotype", "count", "ripe", "unripe", "kg", "ripe kg"}};
+  TextTable table{"The truth, of the fruit that are visible",
+                  {"plot", "row", "genotype", "count", "ripe", "unripe", "kg", "ripe kg"}};
   for (std::size_t i = 0; const sim::TruePlot& plot : made.plots) {
     table.rows.push_back(
         by_plot[i++].after({plot.name, std::to_string(plot.row), plot.genotype.name}));

@@ -1,113 +1,57 @@
-#include <fmt/format.h>
-
 #include "lyco/cli/commands.h"
-#include "lyco/cli/finder_options.h"
+#include "lyco/cli/field_options.h"
 #include "lyco/cli/outcomes.h"
-#include "lyco/core/error.h"
 #include "lyco/core/text.h"
-#include "lyco/survey/survey.h"
+#include "lyco/io/output_folder.h"
+#include "lyco/pipeline/options.h"
+#include "lyco/report/survey_tables.h"
+#include "lyco/run/survey.h"
 
 namespace lyco {
 
-Exit print_outcome(const Surveyed& surveyed, const fs::path& out) {
-  fmt::print("{}\n{} fruit in {}\n", format_table(surveyed.plots.table), surveyed.fruit,
-             counted(surveyed.frames - surveyed.failed_frames, "image"));
-  if (surveyed.failed_frames > 0)
-    fmt::print("{} failed\n", counted(surveyed.failed_frames, "image"));
-  if (surveyed.plots.without_count > 0) {
-    fmt::print("{} without a count\n", counted(surveyed.plots.without_count, "plot"));
-  }
+Exit print_outcome(const SurveyResult& result, const fs::path& out) {
+  const Totals& totals = result.totals;
+  const int without_count = result.sums.without_count();
+  fmt::print("{}\n{} fruit in {}\n", format_table(plot_summary(result)),
+             result.counted.fruit.size(), counted(totals.images - totals.failed(), "image"));
+  if (totals.failed() > 0) fmt::print("{} failed\n", counted(totals.failed(), "image"));
+  if (without_count > 0) fmt::print("{} without a count\n", counted(without_count, "plot"));
   fmt::print("Report: {}\n", (out / kReportName).string());
-  const bool whole = surveyed.failed_frames == 0 && surveyed.plots.without_count == 0;
-  return whole ? Exit::kDone : Exit::kPartlyDone;
+  return totals.failed() == 0 && without_count == 0 ? Exit::kDone : Exit::kPartlyDone;
 }
-
-namespace {
-
-Exit run_survey(const SurveyOptions& options, std::optional<Shard> shard, Progress& progress) {
-  if (!shard) return print_outcome(survey(options, progress), options.out);
-  const Totals totals = survey_shard(options, *shard, progress);
-  fmt::print("Shard {}/{}: {} in {}. `lyco merge` counts the fruit of all shards.\n", shard->number,
-             shard->count, counted(totals.fruit, "sighting"),
-             counted(totals.images - totals.failed, "image"));
-  return totals.failed > 0 ? Exit::kPartlyDone : Exit::kDone;
-}
-
-void add_source_options(CLI::App& command, SurveyOptions& options) {
-  command.add_option("--rig", options.source.rig, "The cameras; default: the run's rig.toml")
-      ->type_name("FILE");
-  command
-      .add_option("--positions", options.source.positions,
-                  "The log that places recordings; default: the run's positions.csv")
-      ->type_name("FILE");
-  command
-      .add_option("--camera", options.source.camera,
-                  "Which of the rig's cameras took a video or a recording")
-      ->type_name("NAME");
-  command
-      .add_option("--distance", options.distance_mm,
-                  "From the cameras to the near fruit, without depth; default: by parallax")
-      ->check(between(50, 10'000))
-      ->type_name("MM");
-}
-
-void add_plot_options(CLI::App& command, PlotOptions& plots) {
-  command
-      .add_option("--min-coverage", plots.min_coverage,
-                  "A plot of which a smaller share was in view gets no count")
-      ->check(between(0, 1))
-      ->capture_default_str()
-      ->type_name("X");
-  command
-      .add_option("--weight-factor", plots.weight_factor,
-                  "Multiplies every weight; `lyco harvest` finds it")
-      ->check(between(0.1, 10))
-      ->capture_default_str()
-      ->type_name("X");
-  const auto set_date = [&plots](const std::string& text) {
-    try {
-      plots.date = parse_time(text).date;
-    } catch (const Error& error) {
-      throw CLI::ValidationError("--date", error.what());
-    }
-  };
-  command
-      .add_option_function<std::string>("--date", set_date,
-                                        "The survey's date; default: from the frames' times")
-      ->type_name("YYYY-MM-DD");
-  add_choice(command, "--pictures,--overlays", plots.pictures,
-             {{"none", KeptPictures::kNone},
-              {"sample", KeptPictures::kSample},
-              {"all", KeptPictures::kAll}},
-             "Of which of the report's pictures to keep a small copy");
-}
-
-}  // namespace
 
 void add_survey_command(Program& program) {
-  const auto options = std::make_shared<SurveyOptions>();
-  const auto shard = std::make_shared<std::optional<Shard>>();
-  CLI::App& command = program.add_command(
-      program.root(), "survey", "Count each fruit along the rows once, and sum them per plot",
-      "lyco survey run/ --plots layout.csv --out out",
-      [options, shard](Progress& progress) { return run_survey(*options, *shard, progress); });
+  struct Arguments {
+    fs::path run;
+    fs::path out;
+    SurveyOptions options;
+    DetectorOptions detector;
+  };
+  const auto given = std::make_shared<Arguments>();
+  const auto run = [given](Progress& progress) {
+    const SurveyResult result =
+        survey(given->run, given->out, given->options, given->detector, progress);
+    if (given->options.shard.empty()) return print_outcome(result, given->out);
+    const Totals& totals = result.totals;
+    fmt::print("Shard {}: {} in {}. `lyco merge` counts the fruit of all shards.\n",
+               given->options.shard, counted(totals.fruit, "sighting"),
+               counted(totals.images - totals.failed(), "image"));
+    return totals.failed() > 0 ? Exit::kPartlyDone : Exit::kDone;
+  };
+  CLI::App& command =
+      program.add_command(program.root(), "survey",
+                          "Count each fruit along the rows once, and add them up for each plot",
+                          "lyco survey run/ --plots layout.csv --out out", run);
   command
-      .add_option(
-          "RUN", options->source.run,
-          "A folder with a frames.csv, with the paper's file names or with recordings; or a video")
+      .add_option("RUN", given->run,
+                  "A video, a folder of videos, or a trolley's folder of images or recordings")
       ->required()
       ->type_name("");
-  command.add_option("--out", options->out, "Folder for the tables and the report")
+  command.add_option("--out", given->out, "Folder for the tables and the report")
       ->required()
       ->type_name("DIR");
-  command
-      .add_option("--plots", options->layout,
-                  "The layout: plot,row,start_mm,end_mm; default: each row is a plot")
-      ->type_name("FILE");
-  add_source_options(command, *options);
-  add_plot_options(command, options->plots);
-  add_finder_options(command, options->finder);
-  add_shard_option(command, *shard);
+  add_options(command, fields_of(given->options));
+  add_detector_options(command, given->detector);
 }
 
 }  // namespace lyco

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include "lyco/cli/commands.h"
-#include "lyco/cli/finder_options.h"
-#include "lyco/net/dense.h"
-#include "lyco/net/maskrcnn.h"
+#include "lyco/net/architectures.h"
 
 namespace lyco {
 
@@ -34,8 +32,8 @@ void add_train_command(Program& program,
       .add_option("--out", options->out, "Folder for the model; an unfinished run there is resumed")
       ->required()
       ->type_name("DIR");
-  std::vector<std::string> architectures{kFast, kAccurate};
-  for (const ResNet& resnet : kResNets) architectures.emplace_back(resnet.architecture);
+  std::vector<std::string> architectures;
+  for (const Architecture& one : lyco::architectures()) architectures.emplace_back(one.name);
   command
       .add_option("--arch", options->architecture,
                   fmt::format("Start a new model: {}. All but fast start from ImageNet weights",
@@ -98,7 +96,8 @@ void add_train_command(Program& program,
   command.add_option("--seed", options->seed, "Of the weights and the crops")
       ->capture_default_str()
       ->type_name("N");
-  add_device_option(command, options->device);
+  add_choice(command, "--device", options->device, {{"cpu", Device::kCpu}, {"cuda", Device::kCuda}},
+             "Where the network runs");
   command
       .add_option("--licence", options->licence,
                   "Stored in the model; default: the starting model's")

@@ -13,7 +13,7 @@
 namespace lyco {
 namespace {
 
-void print_figures(std::string_view label, const Figures& figures) {
+void print_figures(std::string_view label, const Metrics& figures) {
   fmt::print("{:<8}AP {}, AP50 {}, near-fruit F1 {} at score {:.2f}\n", label,
              format_figure(figures.ap), format_figure(figures.ap50), format_figure(figures.near_f1),
              figures.min_score);

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "lyco/core/error.h"
+#include "lyco/core/image.h"
 
 namespace lyco {
 namespace {
@@ -14,11 +15,71 @@ cv::Matx33d turn(const cv::Vec3d& axis, double degrees) {
 
 }  // namespace
 
-cv::Affine3d Camera::trolley_from_camera() const {
+std::optional<Intrinsics> lens_of(const Camera& camera) {
+  if (camera.fx == 0) return std::nullopt;
+  return Intrinsics{camera.fx, camera.fy, camera.cx, camera.cy};
+}
+
+void set_lens(Camera& camera, const Intrinsics& lens) {
+  std::tie(camera.fx, camera.fy, camera.cx, camera.cy) =
+      std::tie(lens.fx, lens.fy, lens.cx, lens.cy);
+}
+
+cv::Affine3d trolley_from_camera(const Camera& camera) {
   const cv::Matx33d unrotated(1, 0, 0, 0, 0, 1, 0, -1, 0);
-  return {turn({0, 0, 1}, rotation_deg.yaw) * turn({1, 0, 0}, rotation_deg.pitch) *
-              turn({0, 1, 0}, rotation_deg.roll) * unrotated,
-          cv::Vec3d(position_mm)};
+  return {turn({0, 0, 1}, camera.yaw_deg) * turn({1, 0, 0}, camera.pitch_deg) *
+              turn({0, 1, 0}, camera.roll_deg) * unrotated,
+          cv::Vec3d(camera.position_mm.data())};
+}
+
+std::string rotation_line(const Camera& camera) {
+  return fmt::format("rotation_deg = {{ yaw = {}, pitch = {}, roll = {} }}", camera.yaw_deg,
+                     camera.pitch_deg, camera.roll_deg);
+}
+
+std::vector<Field> fields_of(Camera& camera) {
+  constexpr double kMaxLengthMm = 100'000;
+  // No depth camera sees nearer, and a distance in metres lies below it.
+  constexpr double kMinForegroundMm = 50;
+  // A field of view of 170 degrees. A focal length in millimetres lies below it.
+  const auto focal = [](int side) {
+    return Field::Limits{side > 0 ? std::ceil(0.044 * side) : 10, 1e6};
+  };
+  const auto within_side = [](int side) {
+    return Field::Limits{0, 1.0 * (side > 0 ? side : kMaxImageSide)};
+  };
+  const Field::Limits angle{-360, 360};
+  return {
+      {"name", &camera.name},
+      {"width", &camera.width, "", "", {1, kMaxImageSide}},
+      {"height", &camera.height, "", "", {1, kMaxImageSide}},
+      {"fx", &camera.fx, "", "pixels", focal(camera.width)},
+      {"fy", &camera.fy, "", "pixels", focal(camera.height)},
+      {"cx", &camera.cx, "", "pixels", within_side(camera.width)},
+      {"cy", &camera.cy, "", "pixels", within_side(camera.height)},
+      {"position_mm",
+       std::span<double>(camera.position_mm),
+       "",
+       "x, y, z",
+       {-kMaxLengthMm, kMaxLengthMm}},
+      {"yaw_deg", &camera.yaw_deg, "", "", angle},
+      {"pitch_deg", &camera.pitch_deg, "", "", angle},
+      {"roll_deg", &camera.roll_deg, "", "", angle},
+      {"depth_unit_mm", &camera.depth_unit_mm, "", "millimetres", {0.01, 100}},
+      {"foreground_mm", &camera.foreground_mm, "", "millimetres", {kMinForegroundMm, kMaxLengthMm}},
+      {"foreground_intensity", &camera.foreground_intensity, "", "", {0, 254}}};
+}
+
+void check_camera(const Camera& camera) {
+  check_fields(camera);
+  if ((camera.width == 0) != (camera.height == 0))
+    throw UsageError("{} is missing; width and height go together",
+                     camera.width == 0 ? "width" : "height");
+  if (camera.fx == 0 && camera.fy == 0 && camera.cx == 0 && camera.cy == 0) return;
+  for (const auto& [name, value] :
+       {std::pair("fx", camera.fx), {"fy", camera.fy}, {"cx", camera.cx}, {"cy", camera.cy}}) {
+    if (value == 0) throw UsageError("{} is missing; fx, fy, cx and cy go together", name);
+  }
 }
 
 const Camera* Rig::find(std::string_view name) const {

@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "lyco/core/field.h"
+#include "lyco/core/settings.h"
+
 // Camera axes: x to the right of the image, y down it, z along the view. Depth is z.
 // Trolley axes: x along the rail, y to its left, z up. Both are in millimetres.
 
@@ -31,33 +34,24 @@ struct Intrinsics {
   bool operator==(const Intrinsics&) const = default;
 };
 
-/// Degrees, right-handed about the trolley's axes: roll about y, then pitch about x, then yaw about
-/// z. An unrotated camera looks along +y, with the right of its image towards +x.
-struct Rotation {
-  double yaw = 0;    ///< 180 looks at the other side.
-  double pitch = 0;  ///< Positive looks up.
-  double roll = 0;
+/// Unknown where the camera has no `fx`.
+std::optional<Intrinsics> lens_of(const Camera& camera);
+void set_lens(Camera& camera, const Intrinsics& lens);
 
-  bool operator==(const Rotation&) const = default;
-};
+/// Empty for a camera that takes any size.
+inline cv::Size image_size_of(const Camera& camera) { return {camera.width, camera.height}; }
 
-/// One `[[camera]]` of rig.toml. The default is a camera of which nothing is known.
-struct Camera {
-  std::string name;
-  std::optional<cv::Size> size;  ///< An image of another size is refused.
-  std::optional<Intrinsics> intrinsics;
-  cv::Point3d position_mm;  ///< In trolley axes.
-  Rotation rotation_deg;
-  double depth_unit_mm = 1;  ///< Of 16-bit depth.
-  /// A fruit farther from the camera, level and square to the rail, belongs to another row.
-  std::optional<double> foreground_mm;
-  /// The paper's cut-off: in an 8-bit depth picture, the near row is brighter than this.
-  std::optional<double> foreground_intensity;
+/// The angles are right-handed about the trolley's axes: roll about y, then pitch about x, then yaw
+/// about z. An unrotated camera looks along +y, with the right of its image towards +x.
+cv::Affine3d trolley_from_camera(const Camera& camera);
 
-  cv::Affine3d trolley_from_camera() const;
+/// The camera's angles, as a line of rig.toml.
+std::string rotation_line(const Camera& camera);
 
-  bool operator==(const Camera&) const = default;
-};
+std::vector<Field> fields_of(Camera& camera);
+
+/// Refuses values past their limits, and some of the fields that go together without the rest.
+void check_camera(const Camera& camera);
 
 struct Rig {
   std::vector<Camera> cameras;

@@ -55,14 +55,14 @@ Mask Mask::from_patch(cv::Size image_size, const cv::Mat& patch, cv::Point origi
   return {image_size, std::move(runs)};
 }
 
-cv::Mat Mask::patch() const {
-  if (empty()) return {};
-  // A run is a stretch of memory only in the transposed patch.
+cv::Mat Mask::patch() const { return empty() ? cv::Mat() : transposed_patch().t(); }
+
+cv::Mat Mask::transposed_patch() const {
   cv::Mat transposed = cv::Mat::zeros(bounds_.width, bounds_.height, CV_8U);
   for_each_stretch([&](int x, int top, int bottom) {
     std::fill_n(transposed.ptr(x - bounds_.x, top - bounds_.y), bottom - top, 255);
   });
-  return transposed.t();
+  return transposed;
 }
 
 std::int64_t intersection_area(const Mask& a, const Mask& b) {

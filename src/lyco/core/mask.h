@@ -37,6 +37,8 @@ class Mask {
 
   /// The part of the image inside `bounds()`: 255 on the mask and 0 elsewhere.
   cv::Mat patch() const;
+  /// The same, transposed. That is quicker, since a run is then a stretch of memory.
+  cv::Mat transposed_patch() const;
 
   /// Calls `visit(x, top, bottom)` for each stretch of rows [top, bottom) of a column x.
   template <typename Visit>

@@ -1,14 +1,17 @@
 #include "lyco/detect/detector.h"
 
 #include <algorithm>
+#include <opencv2/core/utility.hpp>
 #include <span>
 #include <utility>
 
 #include "lyco/core/error.h"
-#include "lyco/detect/dense_segmenter.h"
-#include "lyco/detect/rcnn_segmenter.h"
+#include "lyco/core/image.h"
+#include "lyco/detect/dense/segmenter.h"
+#include "lyco/detect/maskrcnn/segmenter.h"
 #include "lyco/detect/tiles.h"
-#include "lyco/formats/image.h"
+#include "lyco/engine/precision.h"
+#include "lyco/net/architectures.h"
 
 namespace lyco {
 namespace {
@@ -17,33 +20,37 @@ namespace {
 constexpr int kLargePhotoPixels = 1'100'000;
 
 Precision settle_precision(const DetectorOptions& options) {
-  if (options.device == Device::kCpu) return effective_precision(options.precision);
-  if (options.precision == Precision::kInt8)
-    throw UsageError("--device cuda has no int8; use f32 or bf16");
-  return options.precision == Precision::kAuto ? Precision::kF32 : options.precision;
+  const auto wanted = chosen<Precision>(options.precision, kPrecisionNames);
+  if (options.device == "cpu") return effective_precision(wanted);
+  if (wanted == Precision::kInt8) throw UsageError("--device cuda has no int8; use f32 or bf16");
+  return wanted == Precision::kAuto ? Precision::kF32 : wanted;
 }
 
-DetectorSettings settle(const Model& model, const DetectorOptions& options) {
-  const bool size_is_fixed = options.size || model.is_mask_rcnn();
-  return {.min_score = options.min_score.value_or(model.min_score),
-          .size = options.size.value_or(model.size),
-          .short_side = options.size ? 0 : model.short_side,
-          .max_detections = options.max_detections,
-          .precision = settle_precision(options),
-          .tiles = options.tiles.value_or(size_is_fixed ? Tiles::kOff : Tiles::kAuto)};
+DetectorOptions settle(const Model& model, DetectorOptions options) {
+  options.min_score = options.min_score.value_or(model.min_score);
+  options.size = options.size.value_or(model.size);
+  options.precision = precision_name(settle_precision(options));
+  options.cores = std::min(options.cores, cv::getNumberOfCPUs());
+  return options;
 }
 
-std::unique_ptr<Segmenter> make_segmenter(const Model& model, const Backend& backend) {
-  if (model.is_mask_rcnn()) return std::make_unique<RcnnSegmenter>(model, backend);
+Tiles tiles_or(const DetectorOptions& options, Tiles otherwise) {
+  return options.tiles ? chosen<Tiles>(*options.tiles, kTilesNames) : otherwise;
+}
+
+std::unique_ptr<Segmenter> make_segmenter(const Model& model, const DetectorOptions& options) {
+  const Backend backend{chosen<Precision>(options.precision, kPrecisionNames),
+                        chosen<Device>(options.device, kDeviceNames), options.cores};
+  if (head_of(model) == Head::kRegions) return std::make_unique<RcnnSegmenter>(model, backend);
   return std::make_unique<DenseSegmenter>(model, backend);
 }
 
 /// By falling score, each fruit once. With `across_classes`, those of one class are left alone.
-std::vector<Fruit> drop_repeats(std::vector<Fruit> found, bool across_classes = false) {
-  std::ranges::stable_sort(found, std::greater(), &Fruit::score);
-  std::vector<Fruit> kept;
-  for (Fruit& fruit : found) {
-    const auto shows_it = [&](const Fruit& better) {
+std::vector<Detection> drop_repeats(std::vector<Detection> found, bool across_classes = false) {
+  std::ranges::stable_sort(found, std::greater(), &Detection::score);
+  std::vector<Detection> kept;
+  for (Detection& fruit : found) {
+    const auto shows_it = [&](const Detection& better) {
       return (!across_classes || fruit.class_index != better.class_index) && repeats(fruit, better);
     };
     if (fruit.mask.empty() || std::ranges::any_of(kept, shows_it)) continue;
@@ -67,40 +74,40 @@ cv::Size network_size(cv::Size image_size, int size, int short_side) {
 }
 
 Detector::Detector(const Model& model, const DetectorOptions& options)
-    : settings_(settle(model, options)),
-      frame_tiles_(options.tiles.value_or(Tiles::kOff)),
+    : options_(settle(model, options)),
+      short_side_(options.size ? 0 : model.short_side),
       sure_score_(model.min_score),
-      is_mask_rcnn_(model.is_mask_rcnn()),
-      grader_(model.classes, options.ripe_by),
-      pattern_(make_segmenter(model, {settings_.precision, options.device, options.cores})) {}
+      frame_tiles_(tiles_or(options, Tiles::kOff)),
+      photo_tiles_(tiles_or(
+          options, options.size || head_of(model) == Head::kRegions ? Tiles::kOff : Tiles::kAuto)),
+      pattern_(make_segmenter(model, options_)) {}
 
-std::vector<Fruit> Detector::detect(const cv::Mat& image, Capture capture) const {
+std::vector<Detection> Detector::detect(const cv::Mat& image, Capture capture) const {
   if (image.empty() || image.type() != CV_8UC3) throw Error("the image is not 8-bit RGB");
   std::unique_ptr<Segmenter> segmenter = borrow_segmenter();
-  std::vector<Fruit> fruit =
-      find_fruit(image, capture == Capture::kFrame ? frame_tiles_ : settings_.tiles, *segmenter);
-  if (settings_.max_detections && std::ssize(fruit) > *settings_.max_detections) {
-    fruit.resize(*settings_.max_detections);
+  std::vector<Detection> fruit =
+      find_fruit(image, capture == Capture::kFrame ? frame_tiles_ : photo_tiles_, *segmenter);
+  if (options_.max_detections && std::ssize(fruit) > *options_.max_detections) {
+    fruit.resize(*options_.max_detections);
   }
-  grader_.grade(image, fruit);
 
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(segmenter));
   return fruit;
 }
 
-std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles,
-                                        Segmenter& segmenter) const {
+std::vector<Detection> Detector::find_fruit(const cv::Mat& image, Tiles tiles,
+                                            Segmenter& segmenter) const {
+  const double min_score = options_.min_score.value_or(0);
   const bool large = image.total() > kLargePhotoPixels;
   if (tiles == Tiles::kAuto && !large) tiles = Tiles::kOff;
-  const double least = tiles == Tiles::kOff
-                           ? settings_.min_score
-                           : std::min({settings_.min_score, sure_score_, kLeastConfirmingScore});
-  const cv::Size scaled = network_size(image.size(), settings_.size, settings_.short_side);
-  std::vector<Fruit> fruit =
-      drop_repeats(segmenter.segment(image, scaled, least, Sizes::kAll), is_mask_rcnn_);
+  const double least =
+      tiles == Tiles::kOff ? min_score : std::min({min_score, sure_score_, kLeastConfirmingScore});
+  const cv::Size scaled = network_size(image.size(), options_.size.value_or(0), short_side_);
+  std::vector<Detection> fruit = drop_repeats(segmenter.segment(image, scaled, least, Sizes::kAll),
+                                              segmenter.suppresses_within_classes());
 
-  const auto is_sure = [&](const Fruit& one) { return one.score >= sure_score_; };
+  const auto is_sure = [&](const Detection& one) { return one.score >= sure_score_; };
   const double closest = large ? closest_scale(image.size()) : 1;
   double scale = 1.0 * std::max(scaled.width, scaled.height) / std::max(image.cols, image.rows);
   while (tiles != Tiles::kOff && scale < closest) {
@@ -108,13 +115,13 @@ std::vector<Fruit> Detector::find_fruit(const cv::Mat& image, Tiles tiles,
     const std::span sure(fruit.begin(), std::ranges::partition_point(fruit, is_sure));
     if (tiles == Tiles::kAuto && !calls_for_closer_look(segmenter, image, last_scale, scale, sure))
       break;
-    std::vector<Fruit> closer =
+    std::vector<Detection> closer =
         look_closer(segmenter, image, plan_tiles(image.size(), scale), scale, least, sure);
     confirm(closer, scale, fruit);
     std::ranges::move(closer, std::back_inserter(fruit));
     fruit = drop_repeats(std::move(fruit));
   }
-  std::erase_if(fruit, [&](const Fruit& one) { return one.score < settings_.min_score; });
+  std::erase_if(fruit, [&](const Detection& one) { return one.score < min_score; });
   return fruit;
 }
 

@@ -8,15 +8,16 @@
 #include "lyco/detect/windows.h"
 #include "lyco/engine/engine.h"
 #include "lyco/eval/tally.h"
+#include "lyco/measure/ripeness.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
 
 namespace lyco {
 namespace {
 
-Tally tally(const Scene& scene, const std::vector<Fruit>& fruit) {
+Tally tally(const Scene& scene, const std::vector<Detection>& fruit) {
   LabelledImage found;
-  for (const Fruit& one : fruit) found.instances.push_back(Instance::of(one));
+  for (const Detection& one : fruit) found.instances.push_back(Instance::of(one));
   return Tally::of(
       Matcher(scene.labels, found, Geometry::kMask).match({.min_iou = 0.75, .by_class = false}));
 }
@@ -156,14 +157,14 @@ TEST_F(DetectorTest, SmallFruitAreFoundInAPhotoThatShowsLargeOnesToo) {
 TEST_F(DetectorTest, AFrameIsAnalysedAtOneSizeUnlessTilesAreAskedFor) {
   cv::Mat frame;
   cv::repeat(scene.image, 3, 3, frame);
-  const auto scores = [&](std::optional<Tiles> tiles, Capture capture) {
+  const auto scores = [&](const std::optional<std::string>& tiles, Capture capture) {
     double sum = 0;
-    for (const Fruit& fruit : Detector(model, {.tiles = tiles}).detect(frame, capture))
+    for (const Detection& fruit : Detector(model, {.tiles = tiles}).detect(frame, capture))
       sum += fruit.score;
     return sum;
   };
-  EXPECT_EQ(scores({}, Capture::kFrame), scores(Tiles::kOff, Capture::kPhoto));
-  EXPECT_EQ(scores(Tiles::kAuto, Capture::kFrame), scores({}, Capture::kPhoto));
+  EXPECT_EQ(scores({}, Capture::kFrame), scores("off", Capture::kPhoto));
+  EXPECT_EQ(scores("auto", Capture::kFrame), scores({}, Capture::kPhoto));
   EXPECT_GT(scores({}, Capture::kPhoto), scores({}, Capture::kFrame));
 }
 
@@ -175,18 +176,18 @@ TEST_F(DetectorTest, AFruitThatFillsHalfThePictureIsFoundOnce) {
                     close);
   cv::resize(close, close, {800, 800}, 0, 0, cv::INTER_CUBIC);
   for (const char* name : {"fast", "accurate"}) {
-    const std::vector<Fruit> fruit = Detector(load_model(name).model, {}).detect(close);
+    const std::vector<Detection> fruit = Detector(load_model(name).model, {}).detect(close);
     ASSERT_EQ(fruit.size(), 1) << name;
     EXPECT_GT(iou(Box::of(fruit[0].mask.bounds()), Box{200, 200, 400, 400}), 0.85) << name;
   }
 }
 
 TEST_F(DetectorTest, FindsAndGradesFruitAtEveryPrecision) {
-  for (const Precision precision : {Precision::kInt8, Precision::kBf16, Precision::kF32}) {
-    const auto fruit =
-        Detector(model, {.ripe_by = RipeBy::kColour, .precision = precision}).detect(scene.image);
-    EXPECT_EQ(tally(scene, fruit), (Tally{10, 0, 0})) << precision_name(precision);
-    EXPECT_EQ(std::ranges::count(fruit, true, &Fruit::ripe), 5);
+  for (const char* precision : {"int8", "bf16", "f32"}) {
+    auto fruit = Detector(model, {.precision = precision}).detect(scene.image);
+    Grader(model.classes, "colour").grade(scene.image, fruit);
+    EXPECT_EQ(tally(scene, fruit), (Tally{10, 0, 0})) << precision;
+    EXPECT_EQ(std::ranges::count(fruit, true, &Detection::ripe), 5);
   }
 }
 
@@ -197,11 +198,11 @@ TEST_F(DetectorTest, TheCountHasNoCap) {
 }
 
 TEST_F(DetectorTest, AHigherCutOnlyRemovesFruit) {
-  std::vector<Fruit> low = Detector(model, {.min_score = 0.05}).detect(scene.image);
+  std::vector<Detection> low = Detector(model, {.min_score = 0.05}).detect(scene.image);
   const double cut = low.at(5).score;
-  std::erase_if(low, [&](const Fruit& fruit) { return fruit.score < cut; });
+  std::erase_if(low, [&](const Detection& fruit) { return fruit.score < cut; });
   EXPECT_TRUE(std::ranges::equal(Detector(model, {.min_score = cut}).detect(scene.image), low, {},
-                                 &Fruit::mask, &Fruit::mask));
+                                 &Detection::mask, &Detection::mask));
 }
 
 TEST_F(DetectorTest, AnySizeWorksAndMasksHaveIt) {
@@ -221,7 +222,8 @@ TEST_F(DetectorTest, AGreyImageHasFruitButNoRipeness) {
   cv::Mat grey;
   cv::cvtColor(scene.image, grey, cv::COLOR_RGB2GRAY);
   cv::cvtColor(grey, grey, cv::COLOR_GRAY2RGB);
-  const auto fruit = Detector(model, {}).detect(grey);
+  auto fruit = Detector(model, {}).detect(grey);
+  Grader(model.classes, {}).grade(grey, fruit);
   ASSERT_GE(tally(scene, fruit).tp, 5);
   EXPECT_EQ(fruit[0].red_fraction, std::nullopt);
   EXPECT_EQ(fruit[0].ripe, std::nullopt);
@@ -229,21 +231,21 @@ TEST_F(DetectorTest, AGreyImageHasFruitButNoRipeness) {
 
 TEST_F(DetectorTest, ResultsDependOnNeitherThreadsNorEarlierImages) {
   const Detector detector(model, {});
-  const std::vector<Fruit> wanted = detector.detect(scene.image);
-  std::vector<std::vector<Fruit>> results(4);
+  const std::vector<Detection> wanted = detector.detect(scene.image);
+  std::vector<std::vector<Detection>> results(4);
   {
     std::vector<std::jthread> threads;
     threads.reserve(results.size());
-    for (std::vector<Fruit>& result : results) {
+    for (std::vector<Detection>& result : results) {
       threads.emplace_back([&] {
         std::ignore = detector.detect(plain_image({640, 384}, {255, 0, 0}));
         result = detector.detect(scene.image);
       });
     }
   }
-  for (const std::vector<Fruit>& result : results) {
-    EXPECT_TRUE(std::ranges::equal(result, wanted, {}, &Fruit::mask, &Fruit::mask));
-    EXPECT_TRUE(std::ranges::equal(result, wanted, {}, &Fruit::score, &Fruit::score));
+  for (const std::vector<Detection>& result : results) {
+    EXPECT_TRUE(std::ranges::equal(result, wanted, {}, &Detection::mask, &Detection::mask));
+    EXPECT_TRUE(std::ranges::equal(result, wanted, {}, &Detection::score, &Detection::score));
   }
 }
 

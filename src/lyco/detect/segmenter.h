@@ -4,7 +4,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-#include "lyco/core/fruit.h"
+#include "lyco/core/detection.h"
 
 namespace lyco {
 
@@ -24,8 +24,11 @@ class Segmenter {
   /// Another one, which shares the weights and may run at the same time.
   virtual std::unique_ptr<Segmenter> clone() const = 0;
   /// The fruit that reach `min_score` when `image` is scaled to `scaled`, in any order.
-  virtual std::vector<Fruit> segment(const cv::Mat& image, cv::Size scaled, double min_score,
-                                     Sizes sizes) = 0;
+  virtual std::vector<Detection> segment(const cv::Mat& image, cv::Size scaled, double min_score,
+                                         Sizes sizes) = 0;
+
+  /// Whether its own NMS has the last word on fruit of one class.
+  virtual bool suppresses_within_classes() const { return false; }
 
  protected:
   Segmenter(const Segmenter&) = default;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lyco/formats/image.h"
+#include "lyco/core/image.h"
 
 namespace lyco {
 namespace {
@@ -28,7 +28,7 @@ constexpr double kClearScore = 0.45;
 /// Two looks are not independent, so the weaker counts for less than it would by chance.
 constexpr double kConfirmationWeight = 0.8;
 
-double size_at(const Fruit& fruit, double scale) {
+double size_at(const Detection& fruit, double scale) {
   return scale * Box::of(fruit.mask.bounds()).long_side();
 }
 
@@ -82,13 +82,13 @@ std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale) {
 }
 
 bool calls_for_closer_look(Segmenter& segmenter, const cv::Mat& image, double last_scale,
-                           double scale, std::span<const Fruit> sure) {
+                           double scale, std::span<const Detection> sure) {
   if (scale < kLeastGain * last_scale) return false;
   if (sure.empty() && last_scale < 1) return true;
   const auto share_of_sure = [&](std::ptrdiff_t count) {
     return static_cast<double>(count) / std::max(static_cast<double>(sure.size()), 1.0);
   };
-  const auto is_small = [&](const Fruit& fruit) {
+  const auto is_small = [&](const Detection& fruit) {
     return size_at(fruit, last_scale) < kSmallFruit;
   };
   if (share_of_sure(std::ranges::count_if(sure, is_small)) > kSmallShare) return true;
@@ -96,24 +96,26 @@ bool calls_for_closer_look(Segmenter& segmenter, const cv::Mat& image, double la
   const std::vector<cv::Rect> sample = plan_sample(image.size(), scale);
   const double seen =
       std::min(static_cast<double>(sample.size()) * sample[0].area() / image.size().area(), 1.0);
-  const auto is_new = [&](const Fruit& fruit) {
-    return std::ranges::none_of(sure, [&](const Fruit& known) { return repeats(fruit, known); });
+  const auto is_new = [&](const Detection& fruit) {
+    return std::ranges::none_of(sure,
+                                [&](const Detection& known) { return repeats(fruit, known); });
   };
-  const std::vector<Fruit> found = look_closer(segmenter, image, sample, scale, kClearScore, sure);
+  const std::vector<Detection> found =
+      look_closer(segmenter, image, sample, scale, kClearScore, sure);
   return share_of_sure(std::ranges::count_if(found, is_new)) > kAddedShare * seen;
 }
 
-std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
-                               const std::vector<cv::Rect>& tiles, double scale, double min_score,
-                               std::span<const Fruit> known) {
-  const auto is_spot = [&](const Fruit& fruit) {
-    return std::ranges::any_of(known, [&](const Fruit& other) {
+std::vector<Detection> look_closer(Segmenter& segmenter, const cv::Mat& image,
+                                   const std::vector<cv::Rect>& tiles, double scale,
+                                   double min_score, std::span<const Detection> known) {
+  const auto is_spot = [&](const Detection& fruit) {
+    return std::ranges::any_of(known, [&](const Detection& other) {
       return size_at(other, scale) > kLargestTiledFruit && repeats(fruit, other);
     });
   };
-  std::vector<Fruit> small;
+  std::vector<Detection> small;
   for (const cv::Rect& tile : tiles) {
-    for (Fruit& fruit :
+    for (Detection& fruit :
          segmenter.segment(image(tile), scale_size(tile.size(), scale), min_score, Sizes::kSmall)) {
       const cv::Rect bounds = fruit.mask.bounds() + tile.tl();
       if (fruit.mask.empty() || size_at(fruit, scale) > kLargestTiledFruit ||
@@ -126,10 +128,10 @@ std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
   return small;
 }
 
-void confirm(std::span<Fruit> closer, double scale, std::span<const Fruit> earlier) {
-  for (Fruit& fruit : closer) {
+void confirm(std::span<Detection> closer, double scale, std::span<const Detection> earlier) {
+  for (Detection& fruit : closer) {
     if (fruit.score < kLeastConfirmingScore || size_at(fruit, scale) >= 2 * kSmallFruit) continue;
-    const auto same = std::ranges::find_if(earlier, [&](const Fruit& other) {
+    const auto same = std::ranges::find_if(earlier, [&](const Detection& other) {
       return other.score >= kLeastConfirmingScore && iou(fruit.mask, other.mask) > 0.5;
     });
     if (same == earlier.end()) continue;

@@ -28,21 +28,21 @@ std::vector<cv::Rect> plan_tiles(cv::Size image_size, double scale);
 /// far fruit, so those are no reason: many of `sure` must be small, or a sample of the look must
 /// add many.
 bool calls_for_closer_look(Segmenter& segmenter, const cv::Mat& image, double last_scale,
-                           double scale, std::span<const Fruit> sure);
+                           double scale, std::span<const Detection> sure);
 
 /// The small fruit in `tiles` of `image` at `scale`, without those that a tile cuts, and without
 /// spots on the large ones among `known`. One that lies in two tiles comes twice.
-std::vector<Fruit> look_closer(Segmenter& segmenter, const cv::Mat& image,
-                               const std::vector<cv::Rect>& tiles, double scale, double min_score,
-                               std::span<const Fruit> known);
+std::vector<Detection> look_closer(Segmenter& segmenter, const cv::Mat& image,
+                                   const std::vector<cv::Rect>& tiles, double scale,
+                                   double min_score, std::span<const Detection> known);
 
 /// Raises the score of each small fruit of `closer`, seen at `scale`, that `earlier` has too. One
 /// look is never sure of so small a fruit, but a false one seldom holds up at two scales.
-void confirm(std::span<Fruit> closer, double scale, std::span<const Fruit> earlier);
+void confirm(std::span<Detection> closer, double scale, std::span<const Detection> earlier);
 
 /// A pixel shows one fruit, so a mask that mostly shares its pixels with another shows that fruit
 /// again.
-inline bool repeats(const Fruit& fruit, const Fruit& other) {
+inline bool repeats(const Detection& fruit, const Detection& other) {
   return 2 * intersection_area(fruit.mask, other.mask) > fruit.mask.area();
 }
 

@@ -6,7 +6,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/engine/plan.h"
-#include "lyco/formats/installation.h"
+#include "lyco/io/installation.h"
 
 namespace lyco {
 namespace {

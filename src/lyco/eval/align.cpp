@@ -6,7 +6,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/eval/matching.h"
-#include "lyco/labels/pairing.h"
+#include "lyco/io/labels/pairing.h"
 
 namespace lyco {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lyco/core/progress.h"
-#include "lyco/labels/classes.h"
+#include "lyco/io/labels/classes.h"
 
 namespace lyco {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "lyco/labels/labels.h"
+#include "lyco/io/labels/labels.h"
 
 namespace lyco {
 

@@ -6,8 +6,8 @@
 #include <numbers>
 #include <opencv2/core.hpp>
 
+#include "lyco/core/statistics.h"
 #include "lyco/measure/circle.h"
-#include "lyco/measure/median.h"
 
 namespace lyco {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "lyco/core/error.h"
-#include "lyco/measure/median.h"
+#include "lyco/core/statistics.h"
 
 namespace lyco {
 namespace {
@@ -24,14 +24,14 @@ std::optional<double> median_of_readings(const cv::Mat& depth, const Mask& mask)
 
 /// How far the mask's middle, at this depth, lies from the camera, level and square to the rail.
 double distance_across_mm(const Mask& mask, double depth_mm, const Camera& camera) {
-  const cv::Point3d point =
-      camera.intrinsics ? camera.intrinsics->back_project(Box::of(mask.bounds()).centre(), depth_mm)
-                        : cv::Point3d(0, 0, depth_mm);
-  return std::abs((camera.trolley_from_camera().rotation() * point).y);
+  const std::optional<Intrinsics> lens = lens_of(camera);
+  const cv::Point3d point = lens ? lens->back_project(Box::of(mask.bounds()).centre(), depth_mm)
+                                 : cv::Point3d(0, 0, depth_mm);
+  return std::abs((trolley_from_camera(camera).rotation() * point).y);
 }
 
 bool looks_square_to_rail(const Camera& camera) {
-  return std::abs(camera.trolley_from_camera().rotation()(1, 2)) > 0.9999;
+  return std::abs(trolley_from_camera(camera).rotation()(1, 2)) > 0.9999;
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void require_usable_cut_off(const cv::Mat& depth, const Camera& camera) {
         "which is for 8-bit pictures",
         camera.name);
   }
-  if (metric && camera.foreground_mm && !camera.intrinsics && !looks_square_to_rail(camera)) {
+  if (metric && camera.foreground_mm && !lens_of(camera) && !looks_square_to_rail(camera)) {
     throw Error("is from the tilted camera \"{}\", whose foreground_mm needs fx, fy, cx and cy",
                 camera.name);
   }

@@ -6,9 +6,13 @@
 #include "lyco/core/camera.h"
 #include "lyco/core/mask.h"
 
-// Depth images are those of formats/depth.h, at the masks' image size.
+// Depth images are those of core/image.h, at the masks' image size.
 
 namespace lyco {
+
+/// Fruit that a camera can size lie between these; a unit that is wrong tenfold puts most outside.
+inline constexpr double kNearestFruitMm = 120;
+inline constexpr double kFarthestFruitMm = 3000;
 
 /// The millimetres that one step of `depth` stands for; unknown for an 8-bit picture, or no depth.
 std::optional<double> depth_scale_mm(const cv::Mat& depth, const Camera& camera);

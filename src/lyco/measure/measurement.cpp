@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "lyco/core/statistics.h"
 #include "lyco/measure/circle_fit.h"
 #include "lyco/measure/depth_filter.h"
-#include "lyco/measure/median.h"
 #include "lyco/measure/occlusion.h"
 
 namespace lyco {
@@ -96,37 +96,30 @@ Sphere place_sphere(const Disc& disc, const Mask& mask, const cv::Mat& depth, do
 
 }  // namespace
 
-std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv::Mat& depth,
-                                       const Camera& camera, Discs discs) {
-  if (fruit.empty()) return {};
+void measure(std::vector<Detection>& detections, const cv::Mat& depth, const Camera& camera,
+             Discs discs) {
   std::vector<std::optional<double>> medians;
-  medians.reserve(fruit.size());
-  for (const Fruit& one : fruit) medians.push_back(median_depth(depth, one.mask));
+  medians.reserve(detections.size());
+  for (const Detection& one : detections) medians.push_back(median_depth(depth, one.mask));
   const std::optional<double> scale_mm = depth_scale_mm(depth, camera);
   const cv::Mat metric_depth = scale_mm ? depth : cv::Mat();
+  const std::optional<Intrinsics> lens = lens_of(camera);
   // Without intrinsics, an ordinary lens is a good enough guess for telling what is in front.
-  const Occlusion occlusion(fruit, metric_depth, medians,
-                            camera.intrinsics ? camera.intrinsics->fx : 0.75 * depth.cols + 1);
-
-  const cv::Matx33d turn = camera.trolley_from_camera().rotation();
+  const Occlusion occlusion(detections, metric_depth, medians,
+                            lens ? lens->fx : 0.75 * depth.cols + 1);
+  const cv::Matx33d turn = trolley_from_camera(camera).rotation();
   const cv::Point2d up(turn(2, 0), turn(2, 1));
 
-  std::vector<Measurement> measurements(fruit.size());
-  for (std::size_t i = 0; i < fruit.size(); ++i) {
-    const Mask& mask = fruit[i].mask;
+  for (std::size_t i = 0; i < detections.size(); ++i) {
+    Detection& found = detections[i];
     const std::optional<double> median = medians[i];
-    Measurement& found = measurements[i];
-    const bool sizable = median && scale_mm && camera.intrinsics;
-    if (sizable || discs == Discs::kAlways)
-      found.disc = fit_disc(occlusion.outline(i), mask, up, camera.intrinsics);
-    found.foreground = is_foreground(depth, mask, camera, median);
+    if ((median && scale_mm && lens) || discs == Discs::kAlways)
+      found.disc = fit_disc(occlusion.outline(i), found.mask, up, lens);
+    found.foreground = is_foreground(depth, found.mask, camera, median);
     if (!median || !scale_mm) continue;
     found.depth_mm = *median * *scale_mm;
-    if (camera.intrinsics) {
-      found.sphere = place_sphere(found.disc, mask, depth, *found.depth_mm, *camera.intrinsics);
-    }
+    if (lens) found.sphere = place_sphere(found.disc, found.mask, depth, *found.depth_mm, *lens);
   }
-  return measurements;
 }
 
 }  // namespace lyco

@@ -1,48 +1,20 @@
 #pragma once
 
+#include <cstdint>
 #include <opencv2/core/mat.hpp>
-#include <optional>
 #include <vector>
 
 #include "lyco/core/camera.h"
-#include "lyco/core/fruit.h"
+#include "lyco/core/detection.h"
 
 namespace lyco {
-
-/// The whole fruit as it would show with nothing in front of it, fitted to its free outline.
-struct Disc {
-  cv::Point2d centre;  ///< Where the fruit's centre projects; it may lie outside the image.
-  /// That of the sphere with the fruit's volume. With intrinsics it is free of perspective: focal
-  /// length x radius / depth of the centre.
-  double radius_px = 0;
-  /// The share of the circle, from 0 to 1, along which the fruit's own edge was seen.
-  double free_share = 0;
-  /// The standard error of the radius as a share of it, and about that of the centre too: 0.02 for
-  /// a fruit in full view, and 0.2 or more for a sliver. Weigh views by its inverse square.
-  double relative_error = 1;
-};
-
-struct Sphere {
-  cv::Point3d centre_mm;  ///< In camera axes.
-  double diameter_mm = 0;
-};
-
-/// What one image tells of one fruit's place and size.
-struct Measurement {
-  Disc disc;  ///< Needs neither depth nor intrinsics.
-  /// The median over the visible surface. Needs metric depth with a reading on the fruit.
-  std::optional<double> depth_mm;
-  std::optional<Sphere> sphere;    ///< Needs `depth_mm` and intrinsics.
-  std::optional<bool> foreground;  ///< See `is_foreground`.
-
-  bool rejected() const { return foreground == false; }
-};
 
 /// Fitting a disc takes far longer than the rest.
 enum class Discs : std::uint8_t { kAlways, kForSizes };
 
-/// One measurement for each fruit of an image. `depth` may be empty.
-std::vector<Measurement> measure_fruit(const std::vector<Fruit>& fruit, const cv::Mat& depth,
-                                       const Camera& camera, Discs discs = Discs::kAlways);
+/// Gives the detections of one image their disc, depth, sphere and `foreground`. `depth` may be
+/// empty.
+void measure(std::vector<Detection>& detections, const cv::Mat& depth, const Camera& camera,
+             Discs discs = Discs::kAlways);
 
 }  // namespace lyco

@@ -12,9 +12,16 @@ namespace {
 const cv::Size kSize(480, 320);
 constexpr Intrinsics kLens{300, 304, 241, 157};
 
+std::vector<Detection> measure_fruit(std::vector<Detection> fruit, const cv::Mat& depth,
+                                     const Camera& camera) {
+  measure(fruit, depth, camera);
+  return fruit;
+}
+
 /// Ray-traced spheres before a far wall, with depth in tenths of a millimetre.
 struct Balls {
-  Camera camera{.intrinsics = kLens, .depth_unit_mm = 0.1};
+  Camera camera{
+      .fx = kLens.fx, .fy = kLens.fy, .cx = kLens.cx, .cy = kLens.cy, .depth_unit_mm = 0.1};
   cv::Mat_<std::uint16_t> depth{kSize, 20000};
   cv::Mat_<std::uint8_t> owner{kSize, 0};
   int count = 0;
@@ -42,19 +49,19 @@ struct Balls {
     depth(area) = cvRound(10 * depth_mm);
     owner(area) = 0;
   }
-  std::vector<Fruit> fruit() const {
-    std::vector<Fruit> all;
+  std::vector<Detection> fruit() const {
+    std::vector<Detection> all;
     for (int i = 1; i <= count; ++i) all.push_back({Mask::from_patch(kSize, owner == i)});
     return all;
   }
-  Measurement first() const { return measure_fruit(fruit(), depth, camera).at(0); }
+  Detection first() const { return measure_fruit(fruit(), depth, camera).at(0); }
 };
 
 Sphere sphere_at(cv::Point2d pixel, double depth_mm, double diameter_mm) {
   return {kLens.back_project(pixel, depth_mm), diameter_mm};
 }
 
-void expect_sphere(const Measurement& measured, const Sphere& truth, double tolerance_mm) {
+void expect_sphere(const Detection& measured, const Sphere& truth, double tolerance_mm) {
   const Sphere found = measured.sphere.value_or(Sphere());
   EXPECT_NEAR(found.diameter_mm, truth.diameter_mm, tolerance_mm);
   EXPECT_LT(cv::norm(found.centre_mm - truth.centre_mm), 2 * tolerance_mm);
@@ -67,7 +74,7 @@ TEST(Measurement, ASphereAnywhereInViewGetsItsCentreAndDiameter) {
                                    random.uniform(350, 500), random.uniform(40, 90));
     Balls scene;
     scene.add(truth);
-    const Measurement measured = scene.first();
+    const Detection measured = scene.first();
     expect_sphere(measured, truth, 0.6);
     EXPECT_GT(measured.disc.free_share, 0.9);
     EXPECT_LT(measured.disc.relative_error, 0.03);
@@ -83,7 +90,7 @@ TEST(Measurement, AHiddenPartLeavesTheSizeAndRaisesItsError) {
     Balls scene;
     scene.add(truth);
     hide(scene);
-    const Measurement measured = scene.first();
+    const Detection measured = scene.first();
     expect_sphere(measured, truth, 1.2);
     EXPECT_LT(measured.disc.free_share, 0.65);
     const Disc without_depth = measure_fruit(scene.fruit(), {}, {}).at(0).disc;
@@ -106,11 +113,12 @@ TEST(Measurement, EveryUnitGivesTheSameDiameterAndAPictureNone) {
   for (const auto& [type, factor, unit_mm] : {std::tuple(CV_16U, 0.1, 1.0), {CV_32F, 1e-4, 0.1}}) {
     cv::Mat depth;
     scene.depth.convertTo(depth, type, factor);
-    const Camera camera{.intrinsics = kLens, .depth_unit_mm = unit_mm};
+    const Camera camera{
+        .fx = kLens.fx, .fy = kLens.fy, .cx = kLens.cx, .cy = kLens.cy, .depth_unit_mm = unit_mm};
     expect_sphere(measure_fruit(scene.fruit(), depth, camera).at(0),
                   scene.first().sphere.value_or(Sphere()), 0.3);
   }
-  const Measurement measured =
+  const Detection measured =
       measure_fruit(scene.fruit(), cv::Mat(kSize, CV_8U, 99), scene.camera).at(0);
   EXPECT_FALSE(measured.depth_mm || measured.sphere || measured.foreground.has_value());
 }
@@ -119,12 +127,12 @@ TEST(Measurement, AnOvalFruitGetsTheSphereOfItsVolume) {
   const Mask whole = fill_ellipse({100, 100, 120, 98}, kSize);
   cv::Mat two_thirds = dense(whole);
   two_thirds.colRange(180, 220) = 0;
-  const std::vector<Fruit> fruit{{whole}, {Mask::from_patch(kSize, two_thirds)}};
-  const std::vector<Measurement> flat = measure_fruit(fruit, {}, {});
+  const std::vector<Detection> fruit{{whole}, {Mask::from_patch(kSize, two_thirds)}};
+  const std::vector<Detection> flat = measure_fruit(fruit, {}, {});
   EXPECT_NEAR(flat.at(0).disc.radius_px, std::cbrt(60 * 60 * 49), 0.5);
   EXPECT_NEAR(flat.at(1).disc.radius_px, std::cbrt(60 * 60 * 49), 2.5);
   // To a camera on its side, the same outline is that of a tall fruit.
-  EXPECT_NEAR(measure_fruit(fruit, {}, {.rotation_deg = {.roll = 90}}).at(0).disc.radius_px,
+  EXPECT_NEAR(measure_fruit(fruit, {}, {.roll_deg = 90}).at(0).disc.radius_px,
               std::cbrt(60 * 49 * 49), 0.5);
 }
 
@@ -134,11 +142,12 @@ TEST(Measurement, AnyMaskGetsFiniteFigures) {
   for (int i = 0; i < 100; ++i) {
     const Box box{random.uniform(0, 470), random.uniform(0, 310), random.log_uniform(1, 900),
                   random.log_uniform(1, 900)};
-    const std::vector<Fruit> fruit{{random_mask(kSize, random)},
-                                   {box_mask(kSize, box)},
-                                   {fill_ellipse(box, kSize)},
-                                   {Mask(kSize, {})}};
-    for (const Measurement& one : measure_fruit(fruit, depth, {.intrinsics = kLens})) {
+    const std::vector<Detection> fruit{{random_mask(kSize, random)},
+                                       {box_mask(kSize, box)},
+                                       {fill_ellipse(box, kSize)},
+                                       {Mask(kSize, {})}};
+    for (const Detection& one : measure_fruit(
+             fruit, depth, {.fx = kLens.fx, .fy = kLens.fy, .cx = kLens.cx, .cy = kLens.cy})) {
       EXPECT_TRUE(std::isfinite(one.disc.centre.x + one.disc.radius_px + one.disc.relative_error));
       EXPECT_GT(one.disc.relative_error, 0);
       EXPECT_THAT(one.sphere.value_or(Sphere()).diameter_mm,
@@ -151,7 +160,7 @@ TEST(DepthFilter, HolesAreLeftOutOfTheMedian) {
   const Mask mask = box_mask({1, 5}, {0, 0, 1, 5});
   EXPECT_EQ(median_depth(cv::Mat_<std::uint16_t>({0, 0, 0, 500, 502}), mask), 501);
   const cv::Mat holes = cv::Mat::zeros(5, 1, CV_16U);
-  const Measurement measured = measure_fruit({{mask}}, holes, {.foreground_mm = 900}).at(0);
+  const Detection measured = measure_fruit({{mask}}, holes, {.foreground_mm = 900}).at(0);
   EXPECT_FALSE(measured.depth_mm || measured.foreground.has_value() || measured.rejected());
 }
 
@@ -167,7 +176,13 @@ TEST(DepthFilter, APictureMustBeBrighterThanTheCutOff) {
 }
 
 TEST(DepthFilter, DistanceIsLevelAndSquareToTheRail) {
-  const Camera camera{.intrinsics = kLens, .rotation_deg = {180, 45, 0}, .foreground_mm = 900};
+  const Camera camera{.fx = kLens.fx,
+                      .fy = kLens.fy,
+                      .cx = kLens.cx,
+                      .cy = kLens.cy,
+                      .yaw_deg = 180,
+                      .pitch_deg = 45,
+                      .foreground_mm = 900};
   const cv::Mat depth(kSize, CV_16U, 1200);
   // Tilted up, the camera sees what is 1200 mm deep at 850 mm across, and lower down at 1240 mm.
   EXPECT_EQ(is_foreground(depth, box_mask(kSize, {230, 150, 20, 20}), camera), true);

@@ -31,7 +31,7 @@ double reading_at(const cv::Mat& depth, cv::Point2d point) {
   return depth.at<std::uint16_t>(pixel);
 }
 
-Occlusion::Occlusion(const std::vector<Fruit>& fruit, const cv::Mat& depth,
+Occlusion::Occlusion(const std::vector<Detection>& fruit, const cv::Mat& depth,
                      const std::vector<std::optional<double>>& medians, double focal_px)
     : fruit_(fruit),
       depth_(depth),

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lyco/core/fruit.h"
+#include "lyco/core/detection.h"
 #include "lyco/measure/outline.h"
 
 namespace lyco {
@@ -14,14 +14,14 @@ class Occlusion {
  public:
   /// `depth` is metric or empty, and `medians` has each fruit's `median_depth` in it. All three
   /// must outlive this.
-  Occlusion(const std::vector<Fruit>& fruit, const cv::Mat& depth,
+  Occlusion(const std::vector<Detection>& fruit, const cv::Mat& depth,
             const std::vector<std::optional<double>>& medians, double focal_px);
 
   /// The outline of one fruit, with the points that are not its own marked.
   Outline outline(std::size_t index) const;
 
  private:
-  const std::vector<Fruit>& fruit_;
+  const std::vector<Detection>& fruit_;
   const cv::Mat& depth_;
   const std::vector<std::optional<double>>& medians_;
   double focal_px_;

@@ -16,12 +16,9 @@ using Contour = std::vector<cv::Point>;
 /// are quick to fill from its runs.
 std::vector<Contour> contours_of(const Mask& mask) {
   const cv::Rect box = mask.bounds();
-  cv::Mat transposed = cv::Mat::zeros(box.width, box.height, CV_8U);
-  mask.for_each_stretch([&](int x, int top, int bottom) {
-    std::fill_n(transposed.ptr(x - box.x, top - box.y), bottom - top, 1);
-  });
   std::vector<Contour> contours;
-  cv::findContours(transposed, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE, {box.y, box.x});
+  cv::findContours(mask.transposed_patch(), contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE,
+                   {box.y, box.x});
   for (Contour& contour : contours) {
     for (cv::Point& pixel : contour) std::swap(pixel.x, pixel.y);
     std::ranges::reverse(contour);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "lyco/core/error.h"
+#include "lyco/core/field.h"
 #include "lyco/core/text.h"
 
 namespace lyco {
@@ -38,19 +39,19 @@ bool names_ripe_fruit(std::string_view class_name) {
   return class_name.size() < 64 && std::regex_match(lower_case(class_name), kRipe);
 }
 
-Grader::Grader(std::vector<FruitClass> classes, std::optional<RipeBy> ripe_by)
+Grader::Grader(std::vector<FruitClass> classes, const std::optional<std::string>& ripe_by)
     : classes_(std::move(classes)) {
   const bool has_ripe_class = std::ranges::any_of(classes_, &FruitClass::ripe);
-  if (ripe_by == RipeBy::kClass && !has_ripe_class) {
+  if (ripe_by == "class" && !has_ripe_class) {
     throw UsageError(
         "--ripe-by class needs a class that is ripe, and there is none; use --ripe-by colour");
   }
-  ripe_by_ = ripe_by.value_or(has_ripe_class ? RipeBy::kClass : RipeBy::kColour);
+  ripe_by_ = chosen<RipeBy>(ripe_by.value_or(has_ripe_class ? "class" : "colour"), kRipeByNames);
 }
 
-void Grader::grade(const cv::Mat& image, std::vector<Fruit>& fruit) const {
+void Grader::grade(const cv::Mat& image, std::vector<Detection>& fruit) const {
   if (fruit.empty() || is_grey(image)) return;
-  for (Fruit& one : fruit) {
+  for (Detection& one : fruit) {
     const float red = red_fraction(image, one.mask);
     one.red_fraction = red;
     one.ripe = is_ripe(one.class_index, red);

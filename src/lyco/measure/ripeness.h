@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lyco/core/fruit.h"
+#include "lyco/core/detection.h"
 
 namespace lyco {
 
@@ -34,10 +34,10 @@ inline const char* ripe_by_name(RipeBy ripe_by) {
 class Grader {
  public:
   /// By default the class decides, if one of `classes` is ripe.
-  Grader(std::vector<FruitClass> classes, std::optional<RipeBy> ripe_by);
+  Grader(std::vector<FruitClass> classes, const std::optional<std::string>& ripe_by);
 
   /// Leaves both unknown in a grey image, where the class says no more than the colour does.
-  void grade(const cv::Mat& image, std::vector<Fruit>& fruit) const;
+  void grade(const cv::Mat& image, std::vector<Detection>& fruit) const;
   bool is_ripe(int class_index, float red_fraction) const;
 
   const std::vector<FruitClass>& classes() const { return classes_; }

@@ -5,7 +5,8 @@
 #include <regex>
 
 #include "lyco/core/error.h"
-#include "lyco/net/dense.h"
+#include "lyco/net/architectures.h"
+#include "lyco/net/dense/network.h"
 
 namespace lyco {
 namespace {
@@ -117,7 +118,9 @@ void ForeignWeights::copy_into(Model& model) const {
   }
   // A shallower ResNet's tensors are all among a deeper one's.
   for (const auto& [name, stored] : tensors_) {
-    if (model.architecture == kAccurate && name.starts_with("backbone.body.layer4")) continue;
+    if (architecture_named(model.architecture).resnet_stages < 4 &&
+        name.starts_with("backbone.body.layer4"))
+      continue;
     if (name.starts_with(kResNetPrefix) && !model.weights.contains(name)) {
       throw Error("the tensor {} has no place in {}", stored.first, model.architecture);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lyco/net/maskrcnn.h"
+#include "lyco/net/maskrcnn/network.h"
 
 namespace lyco {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/safetensors.h"
+#include "lyco/core/tensor.h"
 
 // A network is written once, as data. LibTorch reads it to train, and oneDNN to detect.
 

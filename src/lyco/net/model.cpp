@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 #include "lyco/core/error.h"
+#include "lyco/net/architectures.h"
 
 namespace lyco {
 namespace {
@@ -58,7 +59,7 @@ Shapes Model::shapes() const {
 
 void replace_classes(Model& model, const std::vector<FruitClass>& classes) {
   std::vector<std::ptrdiff_t> sources;
-  if (model.is_mask_rcnn()) sources.push_back(0);  // The background comes first.
+  if (head_of(model) == Head::kRegions) sources.push_back(0);  // The background comes first.
   const std::ptrdiff_t first = std::ssize(sources);
   for (const FruitClass& wanted : classes) {
     const auto same = std::ranges::find(model.classes, wanted.name, &FruitClass::name);
@@ -74,7 +75,7 @@ void replace_classes(Model& model, const std::vector<FruitClass>& classes) {
           classes.size());
     }
   };
-  if (model.is_mask_rcnn()) {
+  if (head_of(model) == Head::kRegions) {
     rearrange(model.region_graph, 0);
     rearrange(model.region_graph, 1);
     rearrange(model.mask_graph, 0);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/core/fruit.h"
+#include "lyco/core/detection.h"
 #include "lyco/net/graph.h"
 
 namespace lyco {
@@ -61,7 +61,7 @@ using Ranges = std::map<std::string, float>;
 inline constexpr int kMinNetworkSize = 32;
 inline constexpr int kMaxNetworkSize = 4096;
 
-/// Either a dense head with a mask graph, or Mask R-CNN with all four graphs (see maskrcnn.h).
+/// Either a dense head with a mask graph, or Mask R-CNN with all four graphs (see architectures.h).
 struct Model {
   std::string architecture;
   Graph image_graph;     ///< Pixels to the ImageOutputs, or to Mask R-CNN's pyramid.
@@ -78,7 +78,6 @@ struct Model {
   DenseRules rules;
   std::string licence;
 
-  bool is_mask_rcnn() const { return !region_graph.nodes.empty(); }
   std::array<const Graph*, 4> graphs() const {
     return {&image_graph, &mask_graph, &proposal_graph, &region_graph};
   }

@@ -7,11 +7,14 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
-#include "lyco/formats/encoding.h"
-#include "lyco/formats/installation.h"
-#include "lyco/formats/json_types.h"
-#include "lyco/net/dense.h"
-#include "lyco/net/maskrcnn.h"
+#include "lyco/io/encoding.h"
+#include "lyco/io/files.h"
+#include "lyco/io/installation.h"
+#include "lyco/io/json.h"
+#include "lyco/io/safetensors.h"
+#include "lyco/net/architectures.h"
+#include "lyco/net/dense/network.h"
+#include "lyco/net/maskrcnn/network.h"
 
 namespace lyco {
 
@@ -60,7 +63,8 @@ void check_dense_graphs(const Model& model) {
   const Graph& image = model.image_graph;
   const Graph& mask = model.mask_graph;
   require(image.outputs.size() == kImageOutputCount && mask.outputs.size() == 1, "an output list");
-  require(std::ranges::min(node_levels(image)) == 0 && model.proposal_graph.nodes.empty(),
+  require(std::ranges::min(node_levels(image)) == 0 && model.proposal_graph.nodes.empty() &&
+              model.region_graph.nodes.empty(),
           "the image graph");
   const auto channels = [&](ImageOutput i) { return image.nodes[image.outputs[i]].channels; };
   require(image.nodes[0].op == Op::kPixels && image.nodes[0].channels == 3, "the image input");
@@ -78,7 +82,7 @@ void check_dense_graphs(const Model& model) {
 
 void check_model(const Model& model) {
   for (const Graph* graph : model.graphs()) node_levels(*graph);
-  if (model.is_mask_rcnn()) {
+  if (head_of(model) == Head::kRegions) {
     require(has_mask_rcnn_graphs(model), "a graph of Mask R-CNN");
   } else {
     check_dense_graphs(model);

@@ -3,10 +3,12 @@
 #include <set>
 #include <string>
 
-#include "lyco/formats/files.h"
+#include "lyco/core/path.h"
 #include "lyco/net/model.h"
 
 namespace lyco {
+
+struct Safetensors;
 
 inline constexpr int kModelFormatVersion = 3;
 

@@ -1,7 +1,8 @@
 #include "lyco/net/model_file.h"
 
-#include "lyco/formats/json.h"
-#include "lyco/net/dense.h"
+#include "lyco/io/json.h"
+#include "lyco/io/safetensors.h"
+#include "lyco/net/dense/network.h"
 #include "lyco/testing/support.h"
 
 namespace lyco {

@@ -3,7 +3,7 @@
 #include <onnx.pb.h>
 
 #include "lyco/core/version.h"
-#include "lyco/formats/json_types.h"
+#include "lyco/io/json.h"
 #include "lyco/onnx/fruit.h"
 
 namespace lyco::exported {

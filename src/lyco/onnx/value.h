@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "lyco/formats/safetensors.h"
+#include "lyco/core/tensor.h"
 
 namespace onnx {
 class GraphProto;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/json.h"
+#include "lyco/io/json.h"
 
 namespace lyco {
 

@@ -5,8 +5,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/core/trace.h"
-#include "lyco/formats/encoding.h"
-#include "lyco/formats/image.h"
+#include "lyco/io/encoding.h"
+#include "lyco/io/image/image_file.h"
 
 namespace lyco {
 namespace {

@@ -3,7 +3,7 @@
 #include <opencv2/core/mat.hpp>
 #include <string>
 
-#include "lyco/labels/labels.h"
+#include "lyco/io/labels/labels.h"
 
 namespace lyco {
 

@@ -7,7 +7,7 @@
 
 namespace lyco {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Table, title, header, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(TextTable, title, header, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Headline, value, label)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Key, label, colour)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page::Picture, caption, source)
@@ -16,6 +16,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page, title, subtitle, headlin
                                                   charts, tables, gallery)
 
 Json page_json(const Page& page) { return page; }
+
+Json lines_json(const Table& table) {
+  Json lines(table.size, Json::object());
+  for (const Column& column : table.columns) {
+    for (std::size_t i = 0; i < table.size; ++i) {
+      const Cell cell = column.written(i);
+      Json& value = lines[i][column.name];
+      if (const auto* text = std::get_if<std::string>(&cell)) value = *text;
+      if (const auto* number = std::get_if<double>(&cell)) value = *number;
+      if (const auto* date = std::get_if<Date>(&cell)) value = format_date(*date);
+    }
+  }
+  return lines;
+}
 
 std::string render_page(const std::string& template_name, const Page& page, Json extra) {
   inja::Environment environment;

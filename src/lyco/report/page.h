@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/json.h"
+#include "lyco/io/json.h"
 #include "lyco/report/chart.h"
-#include "lyco/report/table.h"
+#include "lyco/report/text_table.h"
 
 namespace lyco {
 
@@ -34,9 +34,12 @@ struct Page {
   std::vector<Headline> headlines;
   std::vector<std::string> warnings;
   std::vector<Chart> charts;
-  std::vector<Table> tables;
+  std::vector<TextTable> tables;
   Gallery gallery;
 };
+
+/// For a page's script: a list with an object for each line, whose keys are the columns.
+Json lines_json(const Table& table);
 
 /// The page as a template sees it, for a template that is made of several.
 Json page_json(const Page& page);

@@ -64,7 +64,7 @@ std::vector<Stop> plan_stops(double length_mm, const DriveOptions& options, Rand
 
 /// 1 for a camera that looks to the trolley's left, and -1 for one that looks to its right.
 int facing(const Camera& camera) {
-  return camera.trolley_from_camera().rotation()(1, 2) > 0 ? 1 : -1;
+  return trolley_from_camera(camera).rotation()(1, 2) > 0 ? 1 : -1;
 }
 
 cv::Affine3d shake(const std::vector<Wobble>& hand, double x_mm) {
@@ -126,7 +126,7 @@ std::vector<Exposure> plan_drive(const GreenhouseOptions& greenhouse, const Rig&
       for (const Camera& camera : rig.cameras) {
         const auto [row, side] = pass.seen_by(camera);
         if (row < 1 || row > greenhouse.rows || (&camera == dropped && in_middle)) continue;
-        cv::Affine3d pose = row_from_trolley * camera.trolley_from_camera();
+        cv::Affine3d pose = row_from_trolley * trolley_from_camera(camera);
         if (options.hand_held) pose = pose * shake(hand, x_mm);
         exposures.push_back({static_cast<int>(&camera - rig.cameras.data()), row, side,
                              pass.heading, time_s, x_mm, reported_mm, pose});

@@ -51,7 +51,7 @@ TEST(Drive, PassesAlternateAndTheTrolleyTurnsForTheLeftFace) {
 TEST(Drive, CamerasFacingBothWaysSeeEachFaceInOnePass) {
   Rig rig = one_camera();
   rig.cameras.push_back(rig.cameras[0]);
-  rig.cameras[1].rotation_deg.yaw = 180;
+  rig.cameras[1].yaw_deg = 180;
   std::map<std::pair<int, Side>, int> pictures;
   for (const Exposure& exposure :
        plan_drive({.rows = 2, .length_m = 1}, rig, {.faces = Faces::kBoth})) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "lyco/core/error.h"
-#include "lyco/formats/rig_file.h"
+#include "lyco/io/rig_file.h"
 
 namespace lyco::sim {
 namespace {
@@ -13,9 +13,13 @@ Rig mast(const std::vector<int>& heights_mm) {
   Rig rig;
   for (const int height : heights_mm) {
     rig.cameras.push_back({.name = fmt::format("{:04}", height),
-                           .size = cv::Size(1280, 720),
-                           .intrinsics = Intrinsics{920, 920, 639.5, 359.5},
-                           .position_mm = cv::Point3d(0, 0, height),
+                           .width = 1280,
+                           .height = 720,
+                           .fx = 920,
+                           .fy = 920,
+                           .cx = 639.5,
+                           .cy = 359.5,
+                           .position_mm = {0, 0, 1.0 * height},
                            .foreground_mm = 900});
   }
   return rig;
@@ -24,14 +28,14 @@ Rig mast(const std::vector<int>& heights_mm) {
 void require_usable(const Camera& camera) {
   constexpr int kMinSide = 32;
   constexpr int kMaxSide = 4096;
-  if (!camera.size || !camera.intrinsics) {
+  if (image_size_of(camera).empty() || !lens_of(camera)) {
     throw Error("needs width, height, fx, fy, cx and cy to be simulated");
   }
-  const auto [shorter, longer] = std::minmax(camera.size->width, camera.size->height);
+  const auto [shorter, longer] = std::minmax(camera.width, camera.height);
   if (shorter < kMinSide || longer > kMaxSide) {
     throw Error("must have {} to {} pixels a side to be simulated", kMinSide, kMaxSide);
   }
-  if (std::abs(camera.trolley_from_camera().rotation()(1, 2)) < 0.1) {
+  if (std::abs(trolley_from_camera(camera).rotation()(1, 2)) < 0.1) {
     throw Error("looks at neither side of the aisle; turn it towards a row");
   }
 }

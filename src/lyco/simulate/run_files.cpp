@@ -4,10 +4,10 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "lyco/formats/csv.h"
-#include "lyco/formats/data_table.h"
-#include "lyco/formats/image.h"
-#include "lyco/formats/rig_file.h"
+#include "lyco/core/table.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/rig_file.h"
+#include "lyco/io/table/csv.h"
 #include "lyco/simulate/stereo.h"
 
 namespace lyco::sim {
@@ -32,8 +32,20 @@ PictureNames frame_names(std::size_t index) {
 PictureNames paper_names(const Exposure& exposure, const Camera& camera) {
   const std::string stem = fmt::format(
       "RealSense_T{:%Y%m%d_%H%M%S}_R{:02}_P{:06}_H{:04}_A+000", clock_time(exposure), exposure.row,
-      std::max(cvRound(exposure.reported_position_mm), 0), cvRound(camera.position_mm.z));
+      std::max(cvRound(exposure.reported_position_mm), 0), cvRound(camera.position_mm[2]));
   return {fmt::format("RGB/{}_RGB.tiff", stem), fmt::format("Depth/{}_DEPTH.tiff", stem)};
+}
+
+Table frame_table(const std::vector<Exposure>& exposures, const Rig& rig) {
+  TableOf table("frames", exposures);
+  table.add("color", [](std::size_t i) { return frame_names(i).colour; })
+      .add("depth", [](std::size_t i) { return frame_names(i).depth; });
+  return table.with("camera", [&](const Exposure& one) { return rig.cameras[one.camera].name; })
+      .with("row", &Exposure::row)
+      .with("position_mm", &Exposure::reported_position_mm, 1)
+      .with("time", [](const Exposure& one) { return fmt::format("{:%FT%T}", clock_time(one)); })
+      .with("side", [](const Exposure& one) { return side_name(one.side); })
+      .with("heading", &Exposure::heading);
 }
 
 }  // namespace
@@ -43,11 +55,7 @@ std::vector<std::string> RunFiles::names() {
 }
 
 RunFiles::RunFiles(fs::path folder, RunFormat format, const Rig& rig)
-    : folder_(std::move(folder)),
-      format_(format),
-      rig_(&rig),
-      frames_(
-          csv_row("color", "depth", "camera", "row", "position_mm", "time", "side", "heading")) {}
+    : folder_(std::move(folder)), format_(format), rig_(&rig) {}
 
 std::string RunFiles::store(std::size_t index, const Exposure& exposure,
                             const Pixels& pixels) const {
@@ -64,27 +72,26 @@ std::string RunFiles::store(std::size_t index, const Exposure& exposure,
   return names.colour;
 }
 
-void RunFiles::add(std::size_t index, const Exposure& exposure, const cv::Mat& colour) {
+void RunFiles::add(const Exposure& exposure, const cv::Mat& colour) {
   if (format_ == RunFormat::kVideo) {
     if (!video_) video_ = create_video(folder_ / kVideoName, colour.size(), 30);
     video_->add(colour);
   }
-  const PictureNames names = frame_names(index);
-  frames_ += csv_row(names.colour, names.depth, rig_->cameras[exposure.camera].name, exposure.row,
-                     round_to(exposure.reported_position_mm, 1),
-                     fmt::format("{:%FT%T}", clock_time(exposure)), side_name(exposure.side),
-                     exposure.heading);
+  exposures_.push_back(exposure);
 }
 
 void RunFiles::commit(const std::vector<TruePlot>& plots) {
   video_.reset();
-  if (format_ == RunFormat::kFrames) write_file(folder_ / "frames.csv", frames_);
+  if (format_ == RunFormat::kFrames)
+    write_csv(folder_ / "frames.csv", frame_table(exposures_, *rig_));
   if (format_ != RunFormat::kPaper) write_file(folder_ / "rig.toml", rig_text(*rig_));
-  std::string layout = csv_row("plot", "row", "start_mm", "end_mm", "genotype");
-  for (const TruePlot& plot : plots) {
-    layout += csv_row(plot.name, plot.row, plot.start_mm, plot.end_mm, plot.genotype.name);
-  }
-  write_file(folder_ / "layout.csv", layout);
+  write_csv(folder_ / "layout.csv",
+            TableOf("layout", plots)
+                .with("plot", &TruePlot::name)
+                .with("row", &TruePlot::row)
+                .with("start_mm", &TruePlot::start_mm)
+                .with("end_mm", &TruePlot::end_mm)
+                .with("genotype", [](const TruePlot& plot) { return plot.genotype.name; }));
 }
 
 }  // namespace lyco::sim

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/footage.h"
+#include "lyco/io/video/footage.h"
 #include "lyco/simulate/simulate.h"
 
 namespace lyco::sim {
@@ -20,14 +20,14 @@ class RunFiles {
   /// Stores the picture of this index, and returns its name. Any thread may call it.
   std::string store(std::size_t index, const Exposure& exposure, const Pixels& pixels) const;
   /// Takes each stored picture, in order.
-  void add(std::size_t index, const Exposure& exposure, const cv::Mat& colour);
+  void add(const Exposure& exposure, const cv::Mat& colour);
   void commit(const std::vector<TruePlot>& plots);
 
  private:
   fs::path folder_;
   RunFormat format_;
   const Rig* rig_;
-  std::string frames_;
+  std::vector<Exposure> exposures_;
   std::unique_ptr<VideoWriter> video_;
 };
 

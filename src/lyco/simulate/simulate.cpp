@@ -7,7 +7,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/threads.h"
-#include "lyco/formats/output_folder.h"
+#include "lyco/io/output_folder.h"
 #include "lyco/simulate/photo.h"
 #include "lyco/simulate/rigs.h"
 #include "lyco/simulate/run_files.h"
@@ -28,7 +28,7 @@ Rig choose_cameras(const SimulateOptions& options) {
   std::set<int> heights;
   for (const Camera& camera : rig.cameras) {
     if (options.format == RunFormat::kPaper &&
-        !heights.insert(cvRound(camera.position_mm.z)).second) {
+        !heights.insert(cvRound(camera.position_mm[2])).second) {
       throw UsageError("the paper's names tell cameras by height, which \"{}\" shares with another",
                        camera.name);
     }
@@ -109,7 +109,7 @@ Simulated simulate(const SimulateOptions& options, Progress& progress) {
     tbb::parallel_for(first, end, [&](std::size_t i) { batch[i - first] = take(i); });
     for (std::size_t i = first; i < end; ++i) {
       truth.add(batch[i - first].first);
-      files.add(i, exposures[i], batch[i - first].second);
+      files.add(exposures[i], batch[i - first].second);
     }
     const auto done = static_cast<double>(end);
     progress.advance(

@@ -1,11 +1,11 @@
 #include "lyco/simulate/simulate.h"
 
-#include "lyco/formats/depth.h"
-#include "lyco/formats/footage.h"
-#include "lyco/formats/rig_file.h"
-#include "lyco/formats/sheet.h"
-#include "lyco/labels/pixels.h"
-#include "lyco/labels/reader.h"
+#include "lyco/io/image/depth_file.h"
+#include "lyco/io/labels/pixels.h"
+#include "lyco/io/labels/reader.h"
+#include "lyco/io/rig_file.h"
+#include "lyco/io/table/sheet.h"
+#include "lyco/io/video/footage.h"
 #include "lyco/testing/support.h"
 
 namespace lyco::sim {

@@ -1,7 +1,7 @@
 #include "lyco/simulate/truth.h"
 
-#include "lyco/formats/csv.h"
-#include "lyco/formats/data_table.h"
+#include "lyco/core/table.h"
+#include "lyco/io/table/csv.h"
 
 namespace lyco::sim {
 namespace {
@@ -45,15 +45,11 @@ TruthFiles::TruthFiles(const fs::path& folder, const Greenhouse& greenhouse, Det
       records_(greenhouse.fruit.size()),
       near_(open_coco(folder, "near.json")),
       all_(open_coco(folder, "all.json")),
-      detections_(open_coco(folder, "detections.json")),
-      positions_(folder / "positions.csv") {
-  positions_.write(csv_row("color", "camera", "row", "side", "position_mm"));
-}
+      detections_(open_coco(folder, "detections.json")) {}
 
 void TruthFiles::add(const TruePicture& picture) {
   const Exposure& exposure = picture.exposure;
-  positions_.write(csv_row(picture.name, picture.camera, exposure.row, side_name(exposure.side),
-                           round_to(exposure.true_position_mm, 2)));
+  pictures_.push_back({picture.name, picture.camera, picture.size, exposure});
   Annotations near(picture);
   Annotations all(picture);
   Annotations found(picture);
@@ -82,26 +78,44 @@ void TruthFiles::add(const TruePicture& picture) {
 
 std::vector<TrueFruit> TruthFiles::commit() {
   for (CocoWriter* writer : {&near_, &all_, &detections_}) writer->commit();
-  positions_.commit();
+  write_csv(folder_ / "positions.csv",
+            TableOf("positions", pictures_)
+                .with("color", &TruePicture::name)
+                .with("camera", &TruePicture::camera)
+                .with("row", [](const TruePicture& one) { return one.exposure.row; })
+                .with("side", [](const TruePicture& one) { return side_name(one.exposure.side); })
+                .with(
+                    "position_mm",
+                    [](const TruePicture& one) { return one.exposure.true_position_mm; }, 2));
 
+  const auto record = [&](const TrueFruit& fruit) { return records_[fruit.id - 1]; };
+  const auto is_visible = [&](const TrueFruit& fruit) {
+    return record(fruit).best_share >= kVisibleShare;
+  };
+  write_csv(
+      folder_ / "fruit.csv",
+      TableOf("fruit", greenhouse_->fruit)
+          .with("fruit", &TrueFruit::id)
+          .with("row", &TrueFruit::row)
+          .with("side", [](const TrueFruit& fruit) { return side_name(fruit.side); })
+          .with("plot", [&](const TrueFruit& fruit) { return greenhouse_->plots[fruit.plot].name; })
+          .with(
+              "x_mm", [](const TrueFruit& fruit) { return fruit.centre_mm.x; }, 2)
+          .with(
+              "y_mm", [](const TrueFruit& fruit) { return fruit.centre_mm.y; }, 2)
+          .with(
+              "z_mm", [](const TrueFruit& fruit) { return fruit.centre_mm.z; }, 2)
+          .with("diameter_mm", &TrueFruit::diameter_mm, 2)
+          .with("weight_g", &TrueFruit::weight_g, 2)
+          .with("class", [](const TrueFruit& fruit) { return class_names()[fruit.class_index()]; })
+          .with("ripe", &TrueFruit::ripe)
+          .with(
+              "best_share", [&](const TrueFruit& fruit) { return record(fruit).best_share; }, 3)
+          .with("visible", is_visible)
+          .with("labelled", [&](const TrueFruit& fruit) { return record(fruit).labelled; })
+          .with("detected", [&](const TrueFruit& fruit) { return record(fruit).detected; }));
   std::vector<TrueFruit> visible;
-  OutputFile table(folder_ / "fruit.csv");
-  table.write(csv_row("fruit", "row", "side", "plot", "x_mm", "y_mm", "z_mm", "diameter_mm",
-                      "weight_g", "class", "ripe", "best_share", "visible", "labelled",
-                      "detected"));
-  const std::vector<std::string> classes = class_names();
-  for (const TrueFruit& fruit : greenhouse_->fruit) {
-    const Record& record = records_[fruit.id - 1];
-    const bool is_visible = record.best_share >= kVisibleShare;
-    if (is_visible) visible.push_back(fruit);
-    table.write(csv_row(fruit.id, fruit.row, side_name(fruit.side),
-                        greenhouse_->plots[fruit.plot].name, round_to(fruit.centre_mm.x, 2),
-                        round_to(fruit.centre_mm.y, 2), round_to(fruit.centre_mm.z, 2),
-                        round_to(fruit.diameter_mm, 2), round_to(fruit.weight_g(), 2),
-                        classes[fruit.class_index()], fruit.ripe(), round_to(record.best_share, 3),
-                        is_visible, record.labelled, record.detected));
-  }
-  table.commit();
+  std::ranges::copy_if(greenhouse_->fruit, std::back_inserter(visible), is_visible);
   return visible;
 }
 

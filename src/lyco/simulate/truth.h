@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lyco/labels/coco_writer.h"
+#include "lyco/io/labels/coco_writer.h"
 #include "lyco/simulate/view.h"
 
 namespace lyco::sim {
@@ -53,7 +53,7 @@ class TruthFiles {
   CocoWriter near_;
   CocoWriter all_;
   CocoWriter detections_;
-  OutputFile positions_;
+  std::vector<TruePicture> pictures_;  ///< Without their masks.
 };
 
 }  // namespace lyco::sim

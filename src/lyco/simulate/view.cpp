@@ -131,8 +131,8 @@ void draw_face(View& view, const std::vector<Part>& parts, const cv::Affine3d& r
 }  // namespace
 
 View look(const Greenhouse& greenhouse, const Camera& camera, const Exposure& exposure) {
-  const cv::Size size = camera.size.value_or(cv::Size());
-  View view{.intrinsics = camera.intrinsics.value_or(Intrinsics()),
+  const cv::Size size = image_size_of(camera);
+  View view{.intrinsics = lens_of(camera).value_or(Intrinsics()),
             .facet_at = cv::Mat_<int>(size, -1),
             .nearness = cv::Mat_<float>(size, 0.0F)};
   std::vector<Silhouette> silhouettes;

@@ -30,9 +30,10 @@ int check_whole_fruit(const Greenhouse& greenhouse, const View& view, const Expo
 
 TEST(View, FruitShowWhereTheTruthPutsThemForAnyCamera) {
   const Greenhouse greenhouse = grow_greenhouse({.length_m = 1.5, .seed = 3});
-  for (const Rotation rotation : {Rotation{}, Rotation{15, 20, 0}, Rotation{180, 0, 90}}) {
+  for (const auto& angles : {std::tuple(0, 0, 0), {15, 20, 0}, {180, 0, 90}}) {
     Rig rig{{load_rig("paper").cameras[0]}};
-    rig.cameras[0].rotation_deg = rotation;
+    Camera& camera = rig.cameras[0];
+    std::tie(camera.yaw_deg, camera.pitch_deg, camera.roll_deg) = angles;
     int whole = 0;
     for (const Exposure& exposure :
          plan_drive(greenhouse.options, rig, {.step_mm = 500, .faces = Faces::kBoth})) {

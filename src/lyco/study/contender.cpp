@@ -29,14 +29,15 @@ std::vector<Contender> load_contenders(const std::vector<std::string>& models,
     if (std::ranges::count(contenders, name, &Contender::name) > 0) {
       throw UsageError("two models are called {}; name them with --model NAME=MODEL", name);
     }
-    Finder finder = make_finder({.model = model, .detector = options}, {}, progress);
-    const bool of_two = finder.grader.classes().size() == 2;
-    if (!options.ripe_by && !of_two && finder.grader.ripe_by() == RipeBy::kClass) {
-      DetectorOptions by_colour = options;
-      by_colour.ripe_by = RipeBy::kColour;
-      finder = make_finder({.model = model, .detector = by_colour}, {}, progress);
+    DetectorOptions own = options;
+    own.model = model;
+    FrameAnalyzer analyzer = load_analyzer(own, progress);
+    const DetectorInfo& info = analyzer.info();
+    if (!options.ripe_by && info.classes.size() != 2 && info.options.ripe_by == "class") {
+      own.ripe_by = "colour";
+      analyzer = load_analyzer(own, progress);
     }
-    contenders.push_back({name, std::move(finder)});
+    contenders.push_back({name, std::move(analyzer)});
   }
   return contenders;
 }

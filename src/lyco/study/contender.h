@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "lyco/detect/finder.h"
+#include "lyco/sources/analyzers.h"
 
 namespace lyco {
 
 /// A model in a study.
 struct Contender {
   std::string name;
-  Finder finder;
+  FrameAnalyzer analyzer;
 };
 
 /// Each of `models` is `MODEL` or `NAME=MODEL`. Unless `options` say otherwise, a model of an

@@ -1,9 +1,9 @@
 #include "lyco/study/depth_set.h"
 
 #include "lyco/core/error.h"
-#include "lyco/detect/frames.h"
-#include "lyco/labels/pixels.h"
+#include "lyco/io/labels/pixels.h"
 #include "lyco/measure/depth_filter.h"
+#include "lyco/sources/inputs.h"
 
 namespace lyco {
 

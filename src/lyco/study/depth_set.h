@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lyco/core/camera.h"
-#include "lyco/labels/labels.h"
+#include "lyco/io/labels/labels.h"
 
 namespace lyco {
 

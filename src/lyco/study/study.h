@@ -53,8 +53,7 @@ struct Method {
   double ms_per_frame = 0;  ///< The median, on one core, without reading the files.
   PaperScores all;
   std::map<std::string, PaperScores> by_camera;
-  /// Its detections on the example image, from `embed_picture`: as one class, and as two.
-  std::array<std::string, 2> pictures;
+  LabelledImage example;  ///< Its detections on the example image.
 
   std::string name() const { return depth_filter ? model + " + depth" : model; }
 };
@@ -74,8 +73,9 @@ struct Study {
   std::string source;
   std::vector<LabelCount> label_counts;  ///< Each set's total comes first, and the test set first.
   std::vector<Method> methods;
-  std::string example;                       ///< The name of the image in the pictures.
-  std::array<std::string, 2> true_pictures;  ///< As a method's, of the labels.
+  std::string example;  ///< The name of the image in the pictures.
+  cv::Mat example_pixels;
+  LabelledImage example_labels;
   std::vector<std::string> warnings;
 };
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lyco/formats/files.h"
-#include "lyco/formats/json.h"
+#include "lyco/io/files.h"
+#include "lyco/io/json.h"
 
 namespace lyco {
 

@@ -8,8 +8,8 @@ namespace lyco {
 
 void write_recording(const fs::path& path, const Camera& camera,
                      const std::vector<RecordedFrame>& frames, double baseline_mm) {
-  const cv::Size size = camera.size.value_or(cv::Size());
-  const Intrinsics lens = camera.intrinsics.value_or(Intrinsics());
+  const cv::Size size = image_size_of(camera);
+  const Intrinsics lens = lens_of(camera).value_or(Intrinsics());
   const cv::Vec4f numbers = cv::Vec4d(lens.cx, lens.cy, lens.fx, lens.fy);
   const rs2_intrinsics intrinsics{size.width, size.height, numbers[0],         numbers[1],
                                   numbers[2], numbers[3],  RS2_DISTORTION_NONE};

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "lyco/formats/footage.h"
+#include "lyco/core/camera.h"
+#include "lyco/io/video/footage.h"
 
 namespace lyco {
 

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <opencv2/imgproc.hpp>
 
-#include "lyco/formats/image.h"
-#include "lyco/formats/installation.h"
-#include "lyco/labels/writer.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/installation.h"
+#include "lyco/io/labels/writer.h"
 
 namespace lyco {
 namespace {

@@ -10,7 +10,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/progress.h"
 #include "lyco/core/random.h"
-#include "lyco/labels/labels.h"
+#include "lyco/io/labels/labels.h"
 
 // What the tests share.
 

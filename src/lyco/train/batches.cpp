@@ -2,8 +2,9 @@
 
 #include <tbb/task_arena.h>
 
-#include "lyco/train/dense_loss.h"
-#include "lyco/train/rcnn_loss.h"
+#include "lyco/net/architectures.h"
+#include "lyco/train/dense/loss.h"
+#include "lyco/train/maskrcnn/loss.h"
 
 namespace lyco {
 
@@ -44,7 +45,7 @@ std::vector<Batch> BatchQueue::take(Step step) {
 Batch BatchQueue::draw(Step step, std::uint64_t shard) const {
   Random random{seed_, static_cast<std::uint64_t>(step.number), shard};
   std::vector<Example> images = recipe_->draw(*data_, step, random);
-  if (!model_->is_mask_rcnn())
+  if (head_of(*model_) == Head::kDense)
     return std::bind_front(&DenseBatch::losses, DenseBatch(*model_, images, device_, random));
   const SampleSizes sizes = recipe_->sample_sizes;
   RcnnBatch batch(std::move(images), sizes, device_, random);

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "lyco/formats/files.h"
-#include "lyco/formats/safetensors.h"
+#include "lyco/io/files.h"
+#include "lyco/io/safetensors.h"
 #include "lyco/train/history.h"
 
 namespace lyco {

@@ -3,13 +3,14 @@
 #include <torch/cuda.h>
 
 #include "lyco/detect/detector.h"
-#include "lyco/net/dense.h"
-#include "lyco/net/maskrcnn.h"
+#include "lyco/net/architectures.h"
+#include "lyco/net/dense/network.h"
+#include "lyco/net/maskrcnn/network.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
 #include "lyco/train/batches.h"
 #include "lyco/train/device.h"
-#include "lyco/train/rcnn_loss.h"
+#include "lyco/train/maskrcnn/loss.h"
 #include "lyco/train/train.h"
 
 // The GPU against the CPU. These are skipped where there is no GPU.
@@ -109,12 +110,12 @@ TEST_F(Cuda, FindsTheFruitThatF32FindsOnTheCpu) {
   const Model model = load_model(kFast).model;
   Random random{1};
   const cv::Mat image = draw_scene({1280, 720}, 40, random).image;
-  const std::vector<Fruit> wanted = Detector(model, {.precision = Precision::kF32}).detect(image);
-  const std::vector<Fruit> found = Detector(model, {.device = Device::kCuda}).detect(image);
+  const std::vector<Detection> wanted = Detector(model, {.precision = "f32"}).detect(image);
+  const std::vector<Detection> found = Detector(model, {.device = "cuda"}).detect(image);
   EXPECT_GT(wanted.size(), 30);
   ASSERT_EQ(found.size(), wanted.size());
-  for (const Fruit& fruit : wanted) {
-    EXPECT_TRUE(std::ranges::any_of(found, [&](const Fruit& other) {
+  for (const Detection& fruit : wanted) {
+    EXPECT_TRUE(std::ranges::any_of(found, [&](const Detection& other) {
       return iou(fruit.mask, other.mask) > 0.99 && std::abs(fruit.score - other.score) < 1e-3 &&
              fruit.class_index == other.class_index;
     }));
@@ -130,7 +131,7 @@ TEST_F(Cuda, LearnsSimulatedFruitFromRandomWeights) {
                                     .iterations = 100,
                                     .device = Device::kCuda},
                                    progress);
-  EXPECT_GT(result.after.value_or(Figures()).ap50, 0.9);
+  EXPECT_GT(result.after.value_or(Metrics()).ap50, 0.9);
 }
 
 }  // namespace

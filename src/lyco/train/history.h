@@ -12,7 +12,7 @@ inline constexpr auto kLossNames =
 using LossValues = std::array<double, kLossNames.size()>;
 
 /// A model's figures on the validation set. They go by boxes where that has no masks.
-struct Figures {
+struct Metrics {
   std::optional<double> ap;  ///< With all classes as one.
   std::optional<double> ap50;
   std::optional<double> class_ap;
@@ -30,7 +30,7 @@ struct History {
   };
   struct Validation {
     int step = 0;
-    Figures figures;
+    Metrics figures;
   };
 
   int step = 0;

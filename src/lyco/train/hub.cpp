@@ -9,8 +9,8 @@
 #include "lyco/core/error.h"
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/text.h"
-#include "lyco/formats/installation.h"
-#include "lyco/formats/safetensors.h"
+#include "lyco/io/installation.h"
+#include "lyco/io/safetensors.h"
 
 namespace lyco {
 namespace {

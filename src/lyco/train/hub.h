@@ -3,7 +3,7 @@
 #include <string>
 
 #include "lyco/core/progress.h"
-#include "lyco/formats/files.h"
+#include "lyco/io/files.h"
 
 namespace lyco {
 

@@ -1,6 +1,6 @@
 #include "lyco/train/hub.h"
 
-#include "lyco/formats/safetensors.h"
+#include "lyco/io/safetensors.h"
 #include "lyco/testing/support.h"
 
 namespace lyco {

@@ -4,7 +4,7 @@
 
 #include "lyco/engine/precision.h"
 #include "lyco/net/model.h"
-#include "lyco/train/dataset.h"
+#include "lyco/train/data/dataset.h"
 #include "lyco/train/history.h"
 
 namespace lyco {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "lyco/engine/precision.h"
-#include "lyco/labels/classes.h"
-#include "lyco/labels/reader.h"
+#include "lyco/io/labels/classes.h"
+#include "lyco/io/labels/reader.h"
 
 namespace lyco {
 

@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "lyco/core/error.h"
-#include "lyco/net/dense.h"
-#include "lyco/net/maskrcnn.h"
-#include "lyco/train/augment.h"
-#include "lyco/train/views.h"
+#include "lyco/net/architectures.h"
+#include "lyco/net/maskrcnn/network.h"
+#include "lyco/train/data/augment.h"
+#include "lyco/train/data/views.h"
 
 namespace lyco {
 namespace {
@@ -98,7 +98,7 @@ Recipe dense_recipe(const Model& model, std::size_t images, bool fine_tuning, De
   const auto update = [=](const Node& node, std::string_view ending) {
     return dense_update(node, ending, pace, hold);
   };
-  const bool large = model.architecture == kAccurate;
+  const bool large = architecture_named(model.architecture).resnet_stages > 0;
   const auto draw = [=](const Dataset& data, Step step, Random& random) {
     const Crops crops = gpu ? crops_for_gpu(large, step.number)
                             : crops_for_cpu(large, fine_tuning ? 1 : step.progress);
@@ -146,13 +146,13 @@ Recipe rcnn_recipe(const Model& model, bool fine_tuning, Device device) {
 }  // namespace
 
 Recipe quick_recipe(const Model& model, const Dataset& data, bool fine_tuning, Device device) {
-  return model.is_mask_rcnn() ? rcnn_recipe(model, fine_tuning, device)
-                              : dense_recipe(model, data.size(), fine_tuning, device);
+  return head_of(model) == Head::kRegions ? rcnn_recipe(model, fine_tuning, device)
+                                          : dense_recipe(model, data.size(), fine_tuning, device);
 }
 
 Recipe paper_recipe(const Model& model, std::uint64_t seed) {
-  const ResNet* resnet = find_resnet(model.architecture);
-  if (resnet == nullptr) throw Error("the paper has no rate for {}", model.architecture);
+  const double rate = architecture_named(model.architecture).paper_rate;
+  if (rate == 0) throw Error("the paper has no rate for {}", model.architecture);
   // Every image comes once before any comes again.
   const auto draw = [seed](const Dataset& data, Step step, Random& /*random*/) {
     const auto [epoch, place] = std::div(step.number - 1, static_cast<int>(data.size()));
@@ -161,7 +161,7 @@ Recipe paper_recipe(const Model& model, std::uint64_t seed) {
     Random{seed, static_cast<std::uint64_t>(epoch)}.shuffle(order);
     return std::vector{whole_image(data.at(order[place]))};
   };
-  const auto update = [rate = resnet->paper_rate](const Node& node, std::string_view ending) {
+  const auto update = [rate](const Node& node, std::string_view ending) {
     return rcnn_learns(node, ending) ? Update{Rule::kSgd, rate} : Update{};
   };
   return {.draw = draw, .update = update, .rate_factor = detectron_schedule};

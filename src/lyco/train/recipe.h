@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "lyco/engine/precision.h"
+#include "lyco/train/maskrcnn/sample.h"
 #include "lyco/train/optimizer.h"
-#include "lyco/train/rcnn_sample.h"
 
 namespace lyco {
 

@@ -5,15 +5,16 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
-#include "lyco/formats/encoding.h"
-#include "lyco/formats/rle.h"
-#include "lyco/labels/pixels.h"
-#include "lyco/labels/split.h"
+#include "lyco/io/encoding.h"
+#include "lyco/io/labels/pixels.h"
+#include "lyco/io/labels/split.h"
+#include "lyco/io/rle.h"
 #include "lyco/measure/ripeness.h"
-#include "lyco/net/maskrcnn.h"
+#include "lyco/net/architectures.h"
+#include "lyco/net/maskrcnn/network.h"
 #include "lyco/net/model_file.h"
-#include "lyco/train/stages.h"
-#include "lyco/train/teacher.h"
+#include "lyco/train/data/stages.h"
+#include "lyco/train/data/teacher.h"
 
 namespace lyco {
 namespace {
@@ -71,7 +72,7 @@ std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Pr
 
 /// Outlines keep the mask head in step with the features under it, which boxes alone would not.
 void complete_boxes(const std::optional<StoredModel>& given, Setup& setup, Progress& progress) {
-  if (!given && (!setup.start.fine_tuning || setup.start.model.is_mask_rcnn())) return;
+  if (!given && (!setup.start.fine_tuning || head_of(setup.start.model) == Head::kRegions)) return;
   const Model& teacher = given ? given->model : setup.start.model;
   for (Labels& labels : setup.train) {
     const std::size_t fruit = labels.fruit_count();
@@ -143,7 +144,8 @@ std::string fingerprint_of(const Labels& labels, std::set<std::string>& images) 
 }  // namespace
 
 Setup set_up(const TrainOptions& options, Progress& progress) {
-  if (options.paper_recipe() && find_resnet(options.architecture) == nullptr) {
+  if (options.paper_recipe() &&
+      (options.architecture.empty() || architecture_named(options.architecture).paper_rate == 0)) {
     throw UsageError("--recipe paper needs --arch maskrcnn-r50, maskrcnn-r101 or maskrcnn-x101");
   }
   if (!options.shares.empty() && options.shares.size() != options.train.size()) {
@@ -176,7 +178,7 @@ Setup set_up(const TrainOptions& options, Progress& progress) {
     progress.warn(fmt::format(
         "{} of the validation images are trained on too, which flatters the figures", shared));
   }
-  if (setup.start.model.is_mask_rcnn() &&
+  if (head_of(setup.start.model) == Head::kRegions &&
       !(options.ungraded_classes.empty() && options.graded_by_colour.empty())) {
     throw UsageError(
         "Mask R-CNN finds fruit by their class, so it takes neither --ungraded-classes nor "

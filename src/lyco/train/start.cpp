@@ -1,7 +1,9 @@
 #include "lyco/train/start.h"
 
 #include "lyco/core/error.h"
-#include "lyco/net/dense.h"
+#include "lyco/io/files.h"
+#include "lyco/io/safetensors.h"
+#include "lyco/net/architectures.h"
 #include "lyco/net/foreign_weights.h"
 #include "lyco/net/model_file.h"
 #include "lyco/train/checkpoint.h"
@@ -12,9 +14,7 @@ namespace {
 
 Model make_model(std::string_view architecture, const std::vector<FruitClass>& classes,
                  std::uint64_t seed) {
-  if (const ResNet* resnet = find_resnet(architecture))
-    return make_mask_rcnn(*resnet, classes, seed);
-  return (architecture == kAccurate ? make_accurate_model : make_fast_model)(classes, seed);
+  return architecture_named(architecture).make(classes, seed);
 }
 
 Start from_own(Model model, const TrainOptions& options, const ClassChoice& choose_classes) {
@@ -27,7 +27,8 @@ Start from_own(Model model, const TrainOptions& options, const ClassChoice& choo
 
 Start from_foreign(const ForeignWeights& weights, const TrainOptions& options,
                    const std::vector<FruitClass>& classes, Progress& progress) {
-  if (options.architecture == kFast) throw Error("holds a ResNet, which --arch fast cannot use");
+  if (!options.architecture.empty() && architecture_named(options.architecture).resnet_stages == 0)
+    throw Error("holds a ResNet, which --arch {} cannot use", options.architecture);
   Model model =
       make_model(options.architecture.empty() ? weights.architecture() : options.architecture,
                  classes, options.seed);
@@ -69,9 +70,9 @@ Start from_checkpoint(const Tensors& stored, const TrainOptions& options,
 
 /// What --init is by default.
 std::string default_init(const std::string& architecture) {
-  if (const ResNet* resnet = find_resnet(architecture)) return std::string(resnet->hub_name);
-  if (architecture == kAccurate) return kAccurateBackbone;
-  return architecture.empty() ? kFast : kRandomInit;
+  if (architecture.empty()) return kFast;
+  const std::string_view weights = architecture_named(architecture).imagenet_weights;
+  return weights.empty() ? kRandomInit : std::string(weights);
 }
 
 Start from_stored(const std::string& init, const TrainOptions& options,

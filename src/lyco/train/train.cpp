@@ -7,7 +7,7 @@
 #include "lyco/core/stopwatch.h"
 #include "lyco/core/text.h"
 #include "lyco/engine/precision.h"
-#include "lyco/formats/output_folder.h"
+#include "lyco/io/output_folder.h"
 #include "lyco/net/model_file.h"
 #include "lyco/train/checkpoint.h"
 #include "lyco/train/device.h"

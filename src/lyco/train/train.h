@@ -8,8 +8,8 @@ namespace lyco {
 struct TrainResult {
   fs::path model;
   fs::path report;
-  std::optional<Figures> before;  ///< Of the model that was fine-tuned.
-  std::optional<Figures> after;   ///< Where there is a validation set.
+  std::optional<Metrics> before;  ///< Of the model that was fine-tuned.
+  std::optional<Metrics> after;   ///< Where there is a validation set.
 };
 
 /// Trains a model into `options.out`, resuming the same run if it was left unfinished there.

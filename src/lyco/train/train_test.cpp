@@ -1,7 +1,7 @@
 #include "lyco/train/train.h"
 
-#include "lyco/formats/json.h"
-#include "lyco/labels/writer.h"
+#include "lyco/io/json.h"
+#include "lyco/io/labels/writer.h"
 #include "lyco/net/model_file.h"
 #include "lyco/testing/support.h"
 #include "lyco/train/checkpoint.h"
@@ -52,13 +52,13 @@ TEST_F(TrainTest, LearnsSimulatedFruitFromRandomWeights) {
   options.architecture = "fast";
   options.iterations = 80;
   const TrainResult result = train(options, progress);
-  EXPECT_GT(result.after.value_or(Figures()).ap50, 0.9);
-  EXPECT_GT(result.after.value_or(Figures()).class_ap, 0.5);
+  EXPECT_GT(result.after.value_or(Metrics()).ap50, 0.9);
+  EXPECT_GT(result.after.value_or(Metrics()).class_ap, 0.5);
   EXPECT_THAT(progress.notes, Contains(HasSubstr("Expected duration")));
 
   const Model model = load_model(result.model).model;
   EXPECT_EQ(model.classes, (std::vector<FruitClass>{{"green", false}, {"red", true}}));
-  EXPECT_EQ(model.min_score, result.after.value_or(Figures()).min_score);
+  EXPECT_EQ(model.min_score, result.after.value_or(Metrics()).min_score);
   EXPECT_THAT(read_file(result.report), HasSubstr("Training losses"));
   EXPECT_FALSE(fs::exists(at("out/checkpoint.safetensors")));
 }

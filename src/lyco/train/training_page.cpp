@@ -10,14 +10,14 @@ namespace {
 
 struct Column {
   const char* name;
-  std::optional<double> Figures::* figure;
+  std::optional<double> Metrics::* figure;
 };
 
-constexpr auto kColumns = std::to_array<Column>({{"AP", &Figures::ap},
-                                                 {"AP50", &Figures::ap50},
-                                                 {"AP by class", &Figures::class_ap},
-                                                 {"near-fruit F1", &Figures::near_f1},
-                                                 {"F1", &Figures::f1}});
+constexpr auto kColumns = std::to_array<Column>({{"AP", &Metrics::ap},
+                                                 {"AP50", &Metrics::ap50},
+                                                 {"AP by class", &Metrics::class_ap},
+                                                 {"near-fruit F1", &Metrics::near_f1},
+                                                 {"F1", &Metrics::f1}});
 
 Chart loss_chart(const History& history) {
   Chart chart{.title = "Training losses", .x_label = "step", .y_label = "loss"};
@@ -41,8 +41,8 @@ Chart validation_chart(const History& history) {
   return chart;
 }
 
-Table validation_table(const History& history) {
-  Table table{.title = "Validation, step by step", .header = {"step"}};
+TextTable validation_table(const History& history) {
+  TextTable table{.title = "Validation, step by step", .header = {"step"}};
   for (const Column& column : kColumns) table.header.emplace_back(column.name);
   table.header.emplace_back("at score");
   for (const auto& [step, figures] : history.validations) {
@@ -63,7 +63,7 @@ std::string training_page(const Setup& setup, const History& history, bool paper
                               setup.start.origin, paper_recipe ? ", by the paper's recipe" : ""),
       .charts = {loss_chart(history)}};
   if (setup.val) {
-    const Figures& last = history.validations.back().figures;
+    const Metrics& last = history.validations.back().figures;
     page.subtitle +=
         fmt::format(" Figures are by {} on {}{}.", setup.val->has_masks() ? "masks" : "boxes",
                     counted(setup.val->images.size(), "validation image"),

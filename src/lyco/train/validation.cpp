@@ -5,8 +5,8 @@
 #include "lyco/detect/detector.h"
 #include "lyco/eval/coco_scores.h"
 #include "lyco/eval/tally.h"
-#include "lyco/labels/classes.h"
-#include "lyco/labels/pixels.h"
+#include "lyco/io/labels/classes.h"
+#include "lyco/io/labels/pixels.h"
 
 namespace lyco {
 namespace {
@@ -18,11 +18,12 @@ constexpr int kCuts = 100;
 constexpr double kNearlyBest = 0.007;
 
 Labels predict(const Model& model, const Labels& truth, Device device) {
-  const Detector detector(model, {.min_score = kApScore, .device = device});
+  const Detector detector(
+      model, {.min_score = kApScore, .device = kDeviceNames.at(static_cast<std::size_t>(device))});
   Labels found{.classes = truth.classes};
   found.images.resize(truth.images.size());
   tbb::parallel_for(std::size_t{0}, truth.images.size(), [&](std::size_t i) {
-    for (const Fruit& fruit : detector.detect(load_image(truth, truth.images[i]))) {
+    for (const Detection& fruit : detector.detect(load_image(truth, truth.images[i]))) {
       found.images[i].instances.push_back(Instance::of(fruit));
     }
   });
@@ -30,7 +31,7 @@ Labels predict(const Model& model, const Labels& truth, Device device) {
 }
 
 void add_f1(const Labels& truth, std::vector<Matcher>& matchers, ScoreCut choice,
-            Figures& figures) {
+            Metrics& figures) {
   std::array<Tally, kCuts> all;
   std::array<Tally, kCuts> near;
   for (std::size_t i = 0; i < matchers.size(); ++i) {
@@ -61,11 +62,11 @@ void add_f1(const Labels& truth, std::vector<Matcher>& matchers, ScoreCut choice
 
 }  // namespace
 
-Figures validate(const Model& model, const Labels& truth, ScoreCut cut, Device device) {
+Metrics validate(const Model& model, const Labels& truth, ScoreCut cut, Device device) {
   Labels merged_truth = truth;
   Labels found = predict(model, truth, device);
   std::vector<Matcher> matchers = make_matchers(merged_truth, found, Geometry::kMask);
-  Figures figures{.class_ap = score_coco(merged_truth, found, matchers).ap(),
+  Metrics figures{.class_ap = score_coco(merged_truth, found, matchers).ap(),
                   .min_score = model.min_score};
   add_f1(truth, matchers, cut, figures);
 

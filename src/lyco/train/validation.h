@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lyco/engine/precision.h"
-#include "lyco/labels/labels.h"
+#include "lyco/io/labels/labels.h"
 #include "lyco/net/model.h"
 #include "lyco/train/history.h"
 
@@ -13,6 +13,6 @@ enum class ScoreCut : std::uint8_t {
 };
 
 /// Runs `model` on `truth`'s images as `lyco detect` does, and scores it as `lyco eval` does.
-Figures validate(const Model& model, const Labels& truth, ScoreCut cut, Device device);
+Metrics validate(const Model& model, const Labels& truth, ScoreCut cut, Device device);
 
 }  // namespace lyco

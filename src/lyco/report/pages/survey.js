@@ -4,7 +4,7 @@ let sideViews = [];
 
 function showFigures(plot) {
   const columns = [{ label: "", value: (of) => of.label }, ...figures];
-  const sides = plot.faces.length > 1 ? plot.faces.map(([side, face]) => ({ ...face, label: `Side ${side}` })) : [];
+  const sides = plot.faces.length > 1 ? plot.faces.map((face) => ({ ...face, label: `Side ${face.side}` })) : [];
   const lines = [...sides, { ...plot, label: sides.length > 0 ? "Sum" : "Plot" }].map((of) => tableLine(columns, of));
   byId("plot-figures").replaceChildren(tableHead(columns), html("tbody", {}, ...lines));
 }

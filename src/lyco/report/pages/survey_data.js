@@ -1,4 +1,4 @@
-// Unpacks what plots/survey_page.cpp wrote. Lengths are in millimetres, if survey.toScale.
+// Unpacks what survey_page.cpp wrote. Lengths are in millimetres, if survey.toScale.
 const survey = JSON.parse(byId("survey").dataset.survey);
 byId("survey").removeAttribute("data-survey");
 
@@ -18,6 +18,7 @@ const faces = survey.faces.map(([row, side]) => {
   return face;
 });
 for (const plot of plots) {
+  plot.name = plot.plot;
   plot.parts = plot.parts.map(([row, start, end]) => ({ plot, row: rowNamed(row), start, end }));
   for (const part of plot.parts) part.row.parts.push(part);
   // Those that still show once the folder has moved come first.
@@ -52,8 +53,8 @@ const figures = [
   { label: "Fruit", value: (of) => of.count, decimals: 0 },
   { label: "Ripe", value: (of) => of.ripe, decimals: 0 },
   { label: "Ripe %", value: (of) => (of.ripe + of.unripe > 0 ? (100 * of.ripe) / (of.ripe + of.unripe) : null), decimals: 0 },
-  { label: "kg", value: (of) => of.kg, decimals: 2 },
-  { label: "Ripe kg", value: (of) => of.ripeKg, decimals: 2 },
-  { label: "Diameter, mm", value: (of) => of.diameter, decimals: 1 },
+  { label: "kg", value: (of) => of.weight_kg, decimals: 2 },
+  { label: "Ripe kg", value: (of) => of.ripe_weight_kg, decimals: 2 },
+  { label: "Diameter, mm", value: (of) => of.median_diameter_mm, decimals: 1 },
   { label: "Coverage %", value: (of) => 100 * of.coverage, decimals: 0 },
 ].filter((figure) => plots.some((plot) => figure.value(plot) !== null));

@@ -1,0 +1,110 @@
+#include "lyco/api/in_memory.h"
+
+#include <array>
+#include <opencv2/imgproc.hpp>
+
+#include "lyco/core/error.h"
+#include "lyco/io/rig_file.h"
+#include "lyco/pipeline/options.h"
+#include "lyco/sources/analyzers.h"
+#include "lyco/tracking/survey_frame.h"
+
+namespace lyco {
+namespace {
+
+using api::Format;
+
+void require(bool holds, const char* message) {
+  if (!holds) throw UsageError("{}", message);
+}
+
+/// Turns an Error of `body` into a fault of the argument `name`.
+template <typename Body>
+void check_argument(const char* name, const Body& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    throw UsageError("{}: {}", name, error.what());
+  }
+}
+
+cv::Mat view_of(const char* name, const api::Image& image) {
+  constexpr std::array kTypes{CV_8UC3, CV_8UC3, CV_16U, CV_32F, CV_8U};
+  const int type = kTypes.at(static_cast<std::size_t>(image.format));
+  check_argument(name, [&] {
+    checked_image_size(image.width, image.height);
+    if (image.row_bytes != 0 &&
+        (image.row_bytes < std::size_t{1} * image.width * CV_ELEM_SIZE(type) ||
+         image.row_bytes % CV_ELEM_SIZE1(type) != 0)) {
+      throw Error("a row of {} pixels cannot have {} bytes", image.width, image.row_bytes);
+    }
+  });
+  return {image.height, image.width, type, const_cast<void*>(image.data), image.row_bytes};
+}
+
+Pixels pixels_of(const api::Image& colour, const api::Image& depth) {
+  require(colour.data != nullptr && colour.format <= Format::kBgr8,
+          "colour: needs pixels in kRgb8 or kBgr8");
+  Pixels pixels{view_of("colour", colour)};
+  if (colour.format == Format::kBgr8)
+    cv::cvtColor(std::exchange(pixels.colour, {}), pixels.colour, cv::COLOR_BGR2RGB);
+  if (depth.data == nullptr) return pixels;
+  require(depth.format >= Format::kDepth16, "depth: needs one of the depth formats");
+  pixels.depth = view_of("depth", depth);
+  require(pixels.depth.size() == pixels.colour.size(),
+          "depth: has another size than colour; align it to colour");
+  if (depth.format == Format::kDepthMetres) pixels.depth = clean_metres(pixels.depth);
+  return pixels;
+}
+
+}  // namespace
+
+FrameAnalyzer analyzer_for_memory(const DetectorOptions& options, Progress& progress) {
+  require(options.detections.empty(),
+          "detections are paired with files by name, so frames in memory cannot use them");
+  return load_analyzer(options, progress);
+}
+
+FrameResult analyze_images(const FrameAnalyzer& analyzer, const Frame& frame,
+                           const api::Image& colour, const api::Image& depth, Task task) {
+  check_argument("camera", [&] { check_camera(frame.camera); });
+  const Pixels pixels = pixels_of(colour, depth);
+  check_argument("the frame", [&] { require_fit(pixels, frame.camera); });
+  return analyzer.analyze(frame, pixels, task);
+}
+
+SharedSurvey::SharedSurvey(FrameAnalyzer analyzer, const SurveyOptions& options)
+    : analyzer_(std::move(analyzer)),
+      options_(options),
+      survey_(analyzer_.info().grader(), options, SourceKind::kFramesTable,
+              options.rig.empty() ? Rig() : read_rig(options.rig)) {
+  check_survey_options(options);
+  result();  // So that a fault in the layout shows before the work.
+}
+
+std::vector<Detection> SharedSurvey::add(const Place& place, const api::Image& colour,
+                                         const api::Image& depth, const Camera& camera) {
+  require(std::abs(place.position_mm) < 1e9, "position_mm is no place along a row");
+  require(std::abs(place.heading) == 1, "heading is 1 or -1");
+  FrameResult result =
+      analyze_images(analyzer_, {.camera = camera, .place = place}, colour, depth, Task::kSurvey);
+  std::vector<Detection> detections = result.detections;
+  const std::scoped_lock lock(mutex_);
+  result.frame.name = fmt::format("#{}", survey_.totals().images);
+  survey_.add(std::move(result));
+  return detections;
+}
+
+SurveyResult SharedSurvey::result() const {
+  // Counting takes a while, so it is done on a copy while more frames come in.
+  std::unique_lock lock(mutex_);
+  const Survey survey = survey_;
+  lock.unlock();
+  CollectedWarnings of_layout;
+  SurveyResult result = survey.result(
+      options_.plots.empty() ? Layout() : read_layout(options_.plots, survey.rows(), of_layout));
+  result.warnings.insert(result.warnings.end(), of_layout.all.begin(), of_layout.all.end());
+  return result;
+}
+
+}  // namespace lyco

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <filesystem>
+
+namespace lyco {
+
+namespace fs = std::filesystem;
+
+}  // namespace lyco

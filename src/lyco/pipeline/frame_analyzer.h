@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lyco/core/frame.h"
+#include "lyco/detect/detector.h"
+#include "lyco/measure/ripeness.h"
+#include "lyco/tracking/corners.h"
+#include "lyco/tracking/sighting.h"
+
+namespace lyco {
+
+/// What came of one frame. It is small, and holds all that later steps need of the pixels.
+struct FrameResult {
+  Frame frame;
+  /// The cause, if it failed. Footage that breaks off ends with one failed frame.
+  std::optional<std::string> failure;
+  cv::Size size;
+  bool has_depth = false;
+  std::vector<Detection> detections;  ///< Those that depth rejected too.
+
+  // For a survey only.
+  std::vector<Sighting> sightings;  ///< One for each detection.
+  cv::Mat coarse_depth;
+  Corners corners;     ///< In a video.
+  bool black = false;  ///< As when the lamp failed: that is no view of a stretch without fruit.
+};
+
+/// What finds the fruit: a network, the classical method or a file.
+struct DetectorInfo {
+  DetectorOptions options;  ///< With the defaults filled in.
+  std::vector<FruitClass> classes;
+  std::string sha256;  ///< These two are a model file's.
+  std::string licence;
+
+  bool runs_model() const { return options.detections.empty(); }
+  Grader grader() const { return {classes, options.ripe_by}; }
+  /// For a report, such as "Model fast, score at least 0.29".
+  std::string description() const;
+};
+
+enum class Task : std::uint8_t { kDetect, kSurvey };
+
+/// Finds, grades and measures the fruit of a frame. It touches no file, and any number of threads
+/// may call it at once.
+class FrameAnalyzer {
+ public:
+  using Detect = std::function<std::vector<Detection>(const Frame&, const cv::Mat&, Capture)>;
+
+  FrameAnalyzer(DetectorInfo info, Detect detect);
+
+  /// An Error says why this frame cannot be used.
+  FrameResult analyze(const Frame& frame, const Pixels& pixels, Task task) const;
+
+  const DetectorInfo& info() const { return info_; }
+
+ private:
+  DetectorInfo info_;
+  Grader grader_;
+  Detect detect_;
+};
+
+/// Refuses pixels that the camera cannot have taken, or on which its cut-off cannot be used.
+void require_fit(const Pixels& pixels, const Camera& camera);
+
+}  // namespace lyco

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lyco/pipeline/depth_check.h"
+#include "lyco/pipeline/frame_analyzer.h"
+
+namespace lyco {
+
+/// One line of images.csv, without the fruit that depth rejected. The counts are unknown for a
+/// failed image, and ripeness for a grey one.
+struct ImageCounts {
+  std::string image;
+  std::optional<int> count;
+  std::optional<int> ripe;
+  std::optional<int> unripe;
+
+  static ImageCounts of(const FrameResult& result);
+};
+
+/// Totals over images. They are sightings: a fruit in two photos counts twice.
+struct Totals {
+  std::vector<FruitClass> classes;
+  int images = 0;
+  int fruit = 0;
+  int ripe = 0;
+  int unripe = 0;
+  int rejected = 0;  ///< By depth. They are in no other total.
+  bool from_footage = false;
+  std::vector<std::pair<std::string, std::string>> failures;  ///< A frame's name, and the cause.
+  std::vector<int> by_class = std::vector<int>(classes.size());
+  /// Fruit of known colour, by whether their class is ripe, then by whether the colour rule says
+  /// so.
+  std::array<std::array<int, 2>, 2> agreement{};
+  DepthCheck depth_check;
+
+  void add(const FrameResult& result);
+  int failed() const { return static_cast<int>(failures.size()); }
+  std::vector<std::string> warnings() const;
+};
+
+}  // namespace lyco

@@ -1,0 +1,133 @@
+#include "lyco/report/detection_page.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <ranges>
+
+#include "lyco/core/text.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/output_folder.h"
+#include "lyco/report/detection_tables.h"
+#include "lyco/report/overlay.h"
+
+namespace lyco {
+namespace {
+
+constexpr int kOverlayLongSide = 1920;
+constexpr const char* kGreen = "#5aa544";
+constexpr const char* kRed = "#d8352a";
+const cv::Vec3b& kRejectedColour = colour::kMagenta;
+
+cv::Vec3b outline_colour(std::optional<bool> ripe) {
+  if (!ripe) return colour::kWhite;
+  return *ripe ? colour::kYellow : colour::kCyan;
+}
+
+struct Slice {
+  std::string name;
+  int count;
+  std::string colour;
+};
+
+void add_bar(const std::string& title, const std::vector<Slice>& shares, Json& bars) {
+  const int total = std::transform_reduce(shares.begin(), shares.end(), 0, std::plus(),
+                                          std::mem_fn(&Slice::count));
+  if (total == 0) return;
+  Json parts;
+  for (const auto& [name, count, colour] : shares) {
+    parts.push_back({{"label", fmt::format("{}: {} ({:.0f}%)", name, count, 100.0 * count / total)},
+                     {"count", count},
+                     {"colour", colour}});
+  }
+  bars.push_back({{"title", title}, {"parts", parts}});
+}
+
+Json ripeness_bars(const Totals& totals) {
+  std::vector<Slice> by_class;
+  constexpr std::array kUnripeColours{kGreen, "#eba22c", "#3f8fbf", "#9a6bb5", "#8a9490"};
+  std::size_t unripe = 0;
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    const auto& [name, ripe] = totals.classes[i];
+    by_class.push_back({name, totals.by_class[i],
+                        ripe ? kRed : kUnripeColours.at(unripe++ % kUnripeColours.size())});
+  }
+  const auto& seen = totals.agreement;
+  Json bars = Json::array();
+  if (by_class.size() > 1) add_bar("By the model's class", by_class, bars);
+  add_bar("By colour (more than half of the fruit is red)",
+          {{"unripe", seen[0][0] + seen[1][0], kGreen}, {"ripe", seen[0][1] + seen[1][1], kRed}},
+          bars);
+  return bars;
+}
+
+}  // namespace
+
+cv::Mat draw_detections(const cv::Mat& image, const std::vector<Detection>& detections) {
+  Overlay overlay(image, kOverlayLongSide);
+  for (const Detection& one : detections) {
+    if (one.rejected()) {
+      overlay.draw(Instance::of(one), kRejectedColour, "x");
+    } else {
+      overlay.draw(Instance::of(one), outline_colour(one.ripe),
+                   one.sphere ? fmt::format("{:.0f}mm", one.sphere->diameter_mm)
+                              : format_figure(one.score, 2));
+    }
+  }
+  return overlay.picture();
+}
+
+std::string overlay_name(const std::string& image) {
+  return fmt::format("{}/{}{}", kOverlaysName, image, image.ends_with(".jpg") ? "" : ".jpg");
+}
+
+void DetectionPage::add(const FrameResult& result, bool has_overlay) {
+  images_.push_back(ImageCounts::of(result));
+  has_overlay_.push_back(has_overlay);
+}
+
+void DetectionPage::show(const FrameResult& result, std::string_view overlay) {
+  Page::Picture picture{
+      fmt::format("{}: {} fruit", result.frame.name, ImageCounts::of(result).count.value_or(0)),
+      embed_picture(decode_image(overlay))};
+  const std::scoped_lock lock(mutex_);
+  pictures_[{result.frame.file, result.frame.number}] = std::move(picture);
+}
+
+std::string DetectionPage::render(const Totals& totals, const DetectorInfo& info) const {
+  const auto pictures = std::views::values(pictures_);
+  Page page{
+      .title = "Tomato counts",
+      .subtitle = fmt::format("{}, ripeness by {}. A fruit that is in two photos counts twice.",
+                              info.description(), info.options.ripe_by.value_or("")),
+      .headlines = {{std::to_string(totals.fruit), "fruit sightings"},
+                    {std::to_string(totals.ripe), "ripe"},
+                    {std::to_string(totals.unripe), "unripe"},
+                    {std::to_string(totals.images - totals.failed()), "images done"},
+                    {std::to_string(totals.failed()), "failed"}},
+      .gallery = {"Overlays",
+                  {{"ripe", css_colour(outline_colour(true))},
+                   {"unripe", css_colour(outline_colour(false))}},
+                  {pictures.begin(), pictures.end()}}};
+  page.warnings = totals.warnings();
+  if (totals.from_footage) page.subtitle += " To count each fruit once, use lyco survey.";
+  if (totals.rejected > 0) {
+    page.headlines.insert(page.headlines.begin() + 3,
+                          {std::to_string(totals.rejected), "rejected by depth"});
+    page.gallery.keys.push_back({"rejected by depth", css_colour(kRejectedColour)});
+  }
+  if (const int unknown = totals.fruit - totals.ripe - totals.unripe; unknown > 0) {
+    page.warnings.push_back(
+        fmt::format("{} fruit are in grey images, so their ripeness is not known.", unknown));
+    page.gallery.keys.push_back({"not known", css_colour(outline_colour(std::nullopt))});
+  }
+  Table images = image_table(images_);
+  images.add("overlay",
+             [&](std::size_t i) { return has_overlay_[i] ? overlay_name(images_[i].image) : ""; });
+  return render_page("detect.html", page,
+                     {{"shares", ripeness_bars(totals)},
+                      {"failures", totals.failures},
+                      {"images", to_text(lines_json(images))}});
+}
+
+}  // namespace lyco

@@ -1,0 +1,52 @@
+#include "lyco/sources/reread.h"
+
+#include <tbb/parallel_for_each.h>
+
+#include "lyco/core/error.h"
+#include "lyco/io/image/image_file.h"
+#include "lyco/io/video/footage.h"
+
+namespace lyco {
+namespace {
+
+/// Reads one file's frames in turn.
+class FileFrames {
+ public:
+  /// Empty if it cannot be read, which the pass that found the fruit has reported.
+  cv::Mat read(const SurveyedFrame& frame) {
+    try {
+      if (!frame.number) return read_image(frame.path);
+      if (!footage_) footage_ = open_footage(frame.path);
+      while (const std::optional<PendingFrame> pending = footage_->next()) {
+        if (next_++ == frame.number) return pending->read().colour;
+      }
+      return {};
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
+ private:
+  std::unique_ptr<Footage> footage_;
+  int next_ = 0;
+};
+
+}  // namespace
+
+void reread(const std::vector<SurveyedFrame>& frames, const std::vector<int>& wanted,
+            const std::function<void(int, const cv::Mat&)>& take) {
+  std::vector<std::vector<int>> files;
+  for (const int index : wanted) {
+    if (files.empty() || frames[files.back().back()].path != frames[index].path)
+      files.emplace_back();
+    files.back().push_back(index);
+  }
+  tbb::parallel_for_each(files, [&](const std::vector<int>& indices) {
+    FileFrames file;
+    for (const int index : indices) {
+      if (const cv::Mat image = file.read(frames[index]); !image.empty()) take(index, image);
+    }
+  });
+}
+
+}  // namespace lyco
