@@ -22,6 +22,9 @@ dependencies:
   - libjpeg-turbo=3.2
   - libexif=0.6
   - librealsense=2.56=*cpu
+  - lcms2=2.19
+  # Poses. This is the build of Ceres without GPL parts; it brings Eigen.
+  - ceres-solver=2.2=cpulgpl*
   # The Python module
   - python=3.14
   - nanobind=2.12

@@ -41,10 +41,12 @@ CLI::Option* add_option(CLI::App& command, const Field& field) {
         ->allow_extra_args(false);
   }
   const auto take = [field](const std::string& text) {
-    assign(field,
-           field.kind() == kText ? Setting(text) : parse_number(text).value_or(std::nan("")));
+    assign(field, field.kind() == kText
+                      ? Setting(text.empty() && field.bare != nullptr ? field.bare : text)
+                      : parse_number(text).value_or(std::nan("")));
   };
-  return command.add_option_function<std::string>(flag, take, field.help);
+  CLI::Option* option = command.add_option_function<std::string>(flag, take, field.help);
+  return field.bare != nullptr ? option->expected(0, 1) : option;
 }
 
 }  // namespace
@@ -56,7 +58,8 @@ void add_options(CLI::App& command, const std::vector<Field>& fields) {
     option->type_name(field.choices.empty() ? field.placeholder
                                             : fmt::to_string(fmt::join(field.choices, "|")));
     const Setting preset = field.get();
-    if (const auto* text = std::get_if<std::string>(&preset)) option->default_str(*text);
+    if (const auto* text = std::get_if<std::string>(&preset))
+      option->default_str(field.bare == nullptr ? *text : "");
     if (const auto* number = std::get_if<double>(&preset))
       option->default_str(fmt::to_string(*number));
   }

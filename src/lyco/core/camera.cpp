@@ -13,16 +13,49 @@ cv::Matx33d turn(const cv::Vec3d& axis, double degrees) {
   return cv::Affine3d(axis * (degrees * std::numbers::pi / 180)).rotation();
 }
 
+cv::Point2d distort(cv::Point2d p, const std::array<double, 5>& distortion) {
+  const auto [k1, k2, p1, p2, k3] = distortion;
+  const double r2 = p.dot(p);
+  return p * (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) +
+         cv::Point2d(2 * p1 * p.x * p.y + p2 * (r2 + 2 * p.x * p.x),
+                     p1 * (r2 + 2 * p.y * p.y) + 2 * p2 * p.x * p.y);
+}
+
 }  // namespace
+
+cv::Point2d Intrinsics::project(cv::Point3d point) const {
+  const double off_axis = point.x * point.x + point.y * point.y;
+  const double depth =
+      division == 0
+          ? point.z
+          : (point.z + std::sqrt(std::max(point.z * point.z - 4 * division * off_axis, 0.0))) / 2;
+  cv::Point2d plain(point.x / depth, point.y / depth);
+  if (distortion != std::array<double, 5>{}) plain = distort(plain, distortion);
+  return {fx * plain.x + cx + 0.5, fy * plain.y + cy + 0.5};
+}
+
+cv::Point3d Intrinsics::ray(cv::Point2d pixel) const {
+  constexpr int kMostRounds = 30;
+  const cv::Point2d seen((pixel.x - 0.5 - cx) / fx, (pixel.y - 0.5 - cy) / fy);
+  cv::Point2d plain = seen;
+  // The distortion has no closed inverse, but it is near enough to none for this to settle.
+  for (int round = 0; round < kMostRounds && distortion != std::array<double, 5>{}; ++round) {
+    const cv::Point2d miss = seen - distort(plain, distortion);
+    plain += miss;
+    if (miss.dot(miss) < 1e-14) break;
+  }
+  return {plain.x, plain.y, 1 + division * plain.dot(plain)};
+}
 
 std::optional<Intrinsics> lens_of(const Camera& camera) {
   if (camera.fx == 0) return std::nullopt;
-  return Intrinsics{camera.fx, camera.fy, camera.cx, camera.cy};
+  return Intrinsics{camera.fx, camera.fy, camera.cx, camera.cy, camera.distortion};
 }
 
 void set_lens(Camera& camera, const Intrinsics& lens) {
   std::tie(camera.fx, camera.fy, camera.cx, camera.cy) =
       std::tie(lens.fx, lens.fy, lens.cx, lens.cy);
+  camera.distortion = lens.distortion;
 }
 
 cv::Affine3d trolley_from_camera(const Camera& camera) {
@@ -67,7 +100,8 @@ std::vector<Field> fields_of(Camera& camera) {
       {"roll_deg", &camera.roll_deg, "", "", angle},
       {"depth_unit_mm", &camera.depth_unit_mm, "", "millimetres", {0.01, 100}},
       {"foreground_mm", &camera.foreground_mm, "", "millimetres", {kMinForegroundMm, kMaxLengthMm}},
-      {"foreground_intensity", &camera.foreground_intensity, "", "", {0, 254}}};
+      {"foreground_intensity", &camera.foreground_intensity, "", "", {0, 254}},
+      {"distortion", std::span<double>(camera.distortion), "", "k1, k2, p1, p2, k3", {-10, 10}}};
 }
 
 void check_camera(const Camera& camera) {

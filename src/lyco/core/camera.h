@@ -15,20 +15,26 @@
 
 namespace lyco {
 
-/// A pinhole. `cx` and `cy` are as in rig.toml and the RealSense SDK, where pixel centres are whole
+/// A lens. `cx` and `cy` are as in rig.toml and the RealSense SDK, where pixel centres are whole
 /// numbers. The functions take and give pixels as Box and Mask do, with centres at halves.
 struct Intrinsics {
   double fx = 0;
   double fy = 0;
   double cx = 0;
   double cy = 0;
+  std::array<double, 5> distortion{};  ///< Brown and Conrady's, as a Camera has it.
+  /// Fitzgibbon's division model, for lenses that nobody calibrated: the ray of (x, y), in focal
+  /// lengths from the centre, is (x, y, 1 + division * (x^2 + y^2)). A fisheye has about -1/3.
+  double division = 0;
 
-  /// `point` lies in front of the camera.
-  cv::Point2d project(cv::Point3d point) const {
-    return {fx * point.x / point.z + cx + 0.5, fy * point.y / point.z + cy + 0.5};
-  }
+  /// `point` lies within the lens's field of view.
+  cv::Point2d project(cv::Point3d point) const;
+  /// The pixel's direction, of any length.
+  cv::Point3d ray(cv::Point2d pixel) const;
+
   cv::Point3d back_project(cv::Point2d pixel, double depth_mm) const {
-    return cv::Point3d((pixel.x - 0.5 - cx) / fx, (pixel.y - 0.5 - cy) / fy, 1) * depth_mm;
+    const cv::Point3d direction = ray(pixel);
+    return direction * (depth_mm / direction.z);
   }
 
   bool operator==(const Intrinsics&) const = default;

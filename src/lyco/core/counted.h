@@ -26,6 +26,29 @@ struct SurveyedFrame {
   double start_mm = 0;
   double end_mm = 0;
   std::optional<Time> time;
+  /// The heights between which it shows the near row; equal where they are not known.
+  double bottom_mm = 0;
+  double top_mm = 0;
+  /// Why it adds no coverage, such as "dark" or "the camera's motion was lost". It has no stretch
+  /// then, and lies at `start_mm` as far as is known.
+  std::string problem;
+};
+
+/// Something that makes the count of a stretch doubtful, or with `fatal` unknown.
+struct Doubt {
+  std::string row;
+  double start_mm = 0;
+  double end_mm = 0;
+  std::string problem;  ///< Where and why, in a few words.
+  bool fatal = false;
+};
+
+/// A printed marker, where a video showed it.
+struct PlacedMarker {
+  int id = 0;
+  std::string row;
+  std::string side;
+  double x_mm = 0;
 };
 
 /// Where a fruit shows in one picture.
@@ -45,9 +68,12 @@ struct CountedFruit {
   int class_index = 0;  ///< Into `CountedRows::classes`.
   std::optional<bool> ripe;
   std::optional<float> red_fraction;
-  std::string stage;             ///< The estimated USDA stage; empty where unknown.
-  std::string quality;           ///< "ok", or one word for what is doubtful.
-  std::vector<FruitView> views;  ///< All of them, the best first.
+  std::string stage;                        ///< The estimated USDA stage; empty where unknown.
+  std::string quality;                      ///< "ok", or one word for what is doubtful.
+  std::vector<FruitView> views;             ///< All of them, the best first.
+  std::optional<double> diameter_error_mm;  ///< A standard error.
+  std::optional<float> hue_deg;
+  double confidence = 1;  ///< From a half to 1: how likely it is a fruit of this row.
 };
 
 struct CountedRows {
@@ -57,6 +83,8 @@ struct CountedRows {
   /// False where lengths have an unknown unit, as in a video alone. Positions are then drawn but
   /// written as NA, and each row must be one plot.
   bool to_scale = true;
+  std::vector<Doubt> doubts;
+  std::vector<PlacedMarker> markers;
 };
 
 }  // namespace lyco

@@ -43,6 +43,7 @@ struct Detection {
   /// The share of the mask that is red by the paper's colour rule; unknown in a grey image.
   std::optional<float> red_fraction;
   std::optional<bool> ripe;
+  std::optional<float> hue_deg;  ///< Of its skin, in CIELAB: about 115 when green, and 40 when red.
 
   Disc disc;  ///< Needs neither depth nor intrinsics.
   /// The median over the visible surface. Needs metric depth with a reading on the fruit.

@@ -34,6 +34,8 @@ struct Field {
   std::span<const char* const> choices;  ///< Of a text; none allows any.
   const char* flag = nullptr;            ///< Default: the name, with dashes.
 
+  const char* bare = nullptr;  ///< The value of a flag that is given without one.
+
   Kind kind() const;
   /// An empty text or list is not set.
   Setting get() const;

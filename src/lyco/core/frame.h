@@ -4,12 +4,19 @@
 #include <opencv2/core/types.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "lyco/core/date.h"
 #include "lyco/core/image.h"
 #include "lyco/core/settings.h"
 
 namespace lyco {
+
+/// A point of the scene, which has the same `id` in every frame that it was followed into.
+struct Corner {
+  int id = 0;
+  cv::Point2f at;  ///< From the image's centre, in units of its long side.
+};
 
 /// All that is known of one picture, apart from its pixels.
 struct Frame {
@@ -23,6 +30,7 @@ struct Frame {
   Camera camera;
   std::optional<Place> place;  ///< In a survey, unless it was taken in no row.
   std::optional<Time> time;
+  std::vector<Corner> corners;  ///< In the keyframes of a surveyed video.
 };
 
 /// A frame whose turn has come.
@@ -31,6 +39,9 @@ struct PendingFrame {
   /// The part of decoding that needs no other frame, so any core may call it. An Error fails this
   /// frame alone.
   std::function<Pixels()> read;
+  /// A video's frame, upright, as 8-bit brightness with at most this long side. That is much
+  /// quicker than `read`.
+  std::function<cv::Mat(int long_side)> read_grey;
 };
 
 }  // namespace lyco

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 // What a user sets. Every front end fills these same structs; `fields_of` gives each member its
 // help and its limits. This header is installed, so it needs C++17 and no other library.
@@ -27,6 +28,8 @@ struct Camera {
   std::optional<double> foreground_mm;
   /// In an 8-bit depth picture, the near row is brighter than this.
   std::optional<double> foreground_intensity;
+  std::array<double, 5>
+      distortion{};  ///< k1, k2, p1, p2 and k3, as OpenCV and RealSense have them.
 };
 
 /// Where the trolley was, as in a line of frames.csv.
@@ -35,6 +38,10 @@ struct Place {
   double position_mm = 0;
   std::string side;
   int heading = 1;
+  /// In place of the position and the heading: the camera's pose, as the rows of a 4x4 matrix. It
+  /// takes the camera's axes (right, down, forwards) to the row's (along, left, up), in
+  /// millimetres.
+  std::optional<std::array<double, 16>> pose;
 };
 
 /// How fruit are found, as the options of `lyco detect` with the same names.
@@ -50,6 +57,7 @@ struct DetectorOptions {
   /// That share one frame. More answer sooner; for several cameras, give each a thread instead.
   int cores = 1;
   std::string detections;
+  std::vector<std::string> ripe_classes;
 };
 
 /// The other options of `lyco detect`. An empty text leaves its option out.
@@ -59,6 +67,7 @@ struct DetectOptions {
   std::string camera;
   std::string overlays = "sample";
   std::string shard;
+  bool overwrite = false;
 };
 
 /// The other options of `lyco survey`. An empty text leaves its option out.
@@ -73,6 +82,10 @@ struct SurveyOptions {
   std::string date;
   std::string pictures = "sample";
   std::string shard;
+  bool overwrite = false;
+  std::string overlays = "none";
+  double marker_mm = 80;
+  bool tracks = false;
 };
 
 }  // namespace lyco

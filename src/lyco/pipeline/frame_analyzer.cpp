@@ -21,7 +21,7 @@ void prepare_for_survey(const Pixels& pixels, FrameResult& result) {
   for (const Detection& detection : result.detections)
     result.sightings.push_back(sighting_of(detection, pixels));
   result.coarse_depth = coarse_depth(pixels.depth, result.frame.camera);
-  result.black = result.detections.empty() && is_black(pixels.colour);
+  if (result.detections.empty() && is_black(pixels.colour)) result.flaw = "dark";
   if (result.frame.number && pixels.depth.empty()) result.corners = find_corners(pixels.colour);
 }
 

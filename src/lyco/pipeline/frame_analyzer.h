@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lyco/core/frame.h"
+#include "lyco/core/marker.h"
 #include "lyco/detect/detector.h"
 #include "lyco/measure/ripeness.h"
 #include "lyco/tracking/corners.h"
@@ -25,8 +26,10 @@ struct FrameResult {
   // For a survey only.
   std::vector<Sighting> sightings;  ///< One for each detection.
   cv::Mat coarse_depth;
-  Corners corners;     ///< In a video.
-  bool black = false;  ///< As when the lamp failed: that is no view of a stretch without fruit.
+  Corners corners;  ///< In a video.
+  /// Why it is no view of the row, such as "dark". A fruit that it lacks may still be there.
+  std::optional<std::string> flaw;
+  std::vector<MarkerSighting> markers;
 };
 
 /// What finds the fruit: a network, the classical method or a file.

@@ -22,12 +22,12 @@ void Survey::add(FrameResult result) {
     unplaced_ += result.failure ? 0 : 1;
     return;
   }
-  const auto& [row, position_mm, side, heading] = *frame.place;
+  const auto& [row, position_mm, side, heading, pose] = *frame.place;
   frames_.push_back({frame.name, frame.path, frame.number, result.size, row, side,
                      frame.camera.name, 0, 0, frame.time});
   cameras_[{row, side, heading, way}].insert(frame.camera.name);
-  black_ += result.black ? 1 : 0;
-  if (result.failure || result.black) return;
+  black_ += result.flaw ? 1 : 0;
+  if (result.failure || result.flaw) return;
   SurveyFrame& usable = usable_.emplace_back(
       SurveyFrame{static_cast<int>(frames_.size()) - 1, *frame.place, frame.camera, result.size,
                   std::move(result.sightings), result.coarse_depth});

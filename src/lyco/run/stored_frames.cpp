@@ -19,11 +19,15 @@ auto members(Disc& it) {
   return std::tie(it.centre, it.radius_px, it.free_share, it.relative_error);
 }
 auto members(Sphere& it) { return std::tie(it.centre_mm, it.diameter_mm); }
+auto members(Corner& it) { return std::tie(it.id, it.at); }
+auto members(MarkerSighting& it) {
+  return std::tie(it.id, it.corners[0], it.corners[1], it.corners[2], it.corners[3]);
+}
 auto members(Corners& it) { return std::tie(it.places, it.descriptors); }
 
 auto members(Detection& it) {
-  return std::tie(it.mask, it.score, it.class_index, it.red_fraction, it.ripe, it.disc, it.depth_mm,
-                  it.sphere, it.foreground);
+  return std::tie(it.mask, it.score, it.class_index, it.red_fraction, it.ripe, it.hue_deg, it.disc,
+                  it.depth_mm, it.sphere, it.foreground);
 }
 
 auto members(Sighting& it) {
@@ -33,12 +37,13 @@ auto members(Sighting& it) {
 }
 
 auto members(Frame& it) {
-  return std::tie(it.name, it.path, it.file, it.number, it.time_s, it.sampled, it.camera);
+  return std::tie(it.name, it.path, it.file, it.number, it.time_s, it.sampled, it.camera,
+                  it.corners);
 }
 
 auto members(FrameResult& it) {
   return std::tie(it.frame, it.failure, it.size, it.has_depth, it.detections, it.sightings,
-                  it.coarse_depth, it.corners, it.black);
+                  it.coarse_depth, it.corners, it.flaw, it.markers);
 }
 
 template <typename T>

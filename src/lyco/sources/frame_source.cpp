@@ -75,7 +75,8 @@ std::optional<PendingFrame> FrameSource::next_of_footage() {
       frame.time_s = taken->frame.time_s;
       take_on(taken->frame.camera, frame.camera);
       // The footage has to outlive its frames.
-      return PendingFrame{frame, [footage = footage_, read = taken->read] { return read(); }};
+      return PendingFrame{frame, [footage = footage_, read = taken->read] { return read(); },
+                          taken->read_grey};
     }
     footage_.reset();
     return std::nullopt;

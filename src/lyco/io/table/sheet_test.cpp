@@ -103,9 +103,9 @@ TEST_F(SheetTest, ReadsBackWhateverWasWritten) {
     names.push_back(std::string(trim(name)) + random.pick<std::string>({"\"", "7"}));
     weights.push_back(round_to(random.normal(300), random.index(5)));
   }
-  write_csv(at("t.csv"), {"", {"plot", "kg"}, names.size(), [&](std::size_t i) {
-                            return std::vector<Cell>{names[i], weights[i]};
-                          }});
+  write_csv(at("t.csv"), Table{"", names.size()}
+                             .add("plot", [&](std::size_t i) { return names[i]; })
+                             .add("kg", [&](std::size_t i) { return weights[i]; }));
   const Sheet sheet(at("t.csv"), {"plot", "kg"});
   EXPECT_EQ(sheet.names("plot"), names);
   EXPECT_EQ(sheet.numbers("kg"), weights);

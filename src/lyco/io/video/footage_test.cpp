@@ -15,7 +15,7 @@ class FootageTest : public FolderTest {
     const std::unique_ptr<Footage> footage = open_footage(path);
     std::vector<RecordedFrame> frames;
     while (const std::optional<PendingFrame> shot = footage->next()) {
-      frames.push_back({shot->frame.time_s, shot->read()});
+      frames.push_back({shot->frame.time_s.value_or(0), shot->read()});
     }
     return frames;
   }

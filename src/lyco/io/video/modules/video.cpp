@@ -1,6 +1,7 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 }
 
@@ -25,7 +26,7 @@ struct Freer {
 };
 template <typename T, void (*kFree)(T**)>
 using Owned = std::unique_ptr<T, Freer<T, kFree>>;
-using Frame = Owned<AVFrame, av_frame_free>;
+using Picture = Owned<AVFrame, av_frame_free>;
 
 /// How a player turns the stored frames, as a phone held upright asks it to.
 struct Orientation {
@@ -52,15 +53,19 @@ struct Orientation {
   }
 };
 
+cv::Size square_size(const AVFrame& frame) {
+  const double aspect = av_q2d(frame.sample_aspect_ratio);
+  return {aspect > 0.25 && aspect < 4 ? cvRound(frame.width * aspect) : frame.width, frame.height};
+}
+
 /// In square pixels. HDR and wide-gamut video are mapped to the colours of an ordinary photo.
 cv::Mat to_rgb(const AVFrame& frame) {
   if (frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0) {
     throw Error("is damaged");
   }
-  const double aspect = av_q2d(frame.sample_aspect_ratio);
-  const Frame rgb(av_frame_alloc());
+  const Picture rgb(av_frame_alloc());
   rgb->format = AV_PIX_FMT_RGB24;
-  rgb->width = aspect > 0.25 && aspect < 4 ? cvRound(frame.width * aspect) : frame.width;
+  rgb->width = square_size(frame).width;
   rgb->height = frame.height;
   rgb->flags = frame.flags & AV_FRAME_FLAG_INTERLACED;
   thread_local const Owned<SwsContext, sws_free_context> kConverter(sws_alloc_context());
@@ -68,6 +73,30 @@ cv::Mat to_rgb(const AVFrame& frame) {
     throw Error("has colours that cannot be converted to RGB");
   }
   return cv::Mat(rgb->height, rgb->width, CV_8UC3, rgb->data[0], rgb->linesize[0]).clone();
+}
+
+/// Nearly all video holds its brightness as a plane of its own, which needs no converting.
+cv::Mat to_grey(const AVFrame& frame, int long_side) {
+  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  const int bits = format.comp[0].depth;
+  const bool has_plane =
+      (format.flags & (AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_BE)) ==
+      AV_PIX_FMT_FLAG_PLANAR;
+  cv::Mat full;
+  if (has_plane) {
+    full = cv::Mat(frame.height, frame.width, bits > 8 ? CV_16U : CV_8U, frame.data[0],
+                   frame.linesize[0]);
+  } else {
+    cv::extractChannel(to_rgb(frame), full, 1);
+  }
+  const cv::Size size = square_size(frame);
+  cv::Mat grey;
+  resize_image(
+      full, grey,
+      scale_size(size, std::min(1.0, 1.0 * long_side / std::max(size.width, size.height))));
+  if (grey.depth() != CV_8U)
+    grey.convertTo(grey, CV_8U, 1.0 / (1 << (bits + format.comp[0].shift - 8)));
+  return grey;
 }
 
 class Video : public Footage {
@@ -102,7 +131,7 @@ class Video : public Footage {
   }
 
   std::optional<PendingFrame> next() override {
-    const std::shared_ptr<AVFrame> frame = Frame(av_frame_alloc());
+    const std::shared_ptr<AVFrame> frame = Picture(av_frame_alloc());
     for (int status = 0; (status = avcodec_receive_frame(decoder_.get(), frame.get())) != 0;) {
       if (status == AVERROR_EOF) {
         require_whole();
@@ -114,9 +143,12 @@ class Video : public Footage {
     const std::int64_t stamp = frame->best_effort_timestamp;
     time_s_ = stamp == AV_NOPTS_VALUE ? frames_ * interval_s_ : seconds(stamp);
     ++frames_;
-    return PendingFrame{{.time_s = time_s_}, [frame, orientation = orientation_] {
-                          return Pixels{orientation.upright(to_rgb(*frame))};
-                        }};
+    return PendingFrame{
+        {.time_s = time_s_},
+        [frame, orientation = orientation_] { return Pixels{orientation.upright(to_rgb(*frame))}; },
+        [frame, orientation = orientation_](int long_side) {
+          return orientation.upright(to_grey(*frame, long_side));
+        }};
   }
 
   std::size_t expected_frames() const override {
