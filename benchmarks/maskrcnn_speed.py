@@ -5,17 +5,22 @@ import json
 import os
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import torch
 from harness import Bench, bench, load, run
 from pycocotools import mask as rle
-from torchvision_peer import as_input, from_lyco, read_pixels
+from torchvision_peer import (
+    TRAINING_SIZE,
+    as_input,
+    from_lyco,
+    read_pixels,
+    seconds_a_training_step,
+    training_sample,
+)
 
 PEER_FRAMES = 6
 STEPS = 4
-TRAINING_SIZE = 1066  # Laboro's photos at the paper's short side of 800.
 
 
 def compare_inference(b: Bench, path: Path) -> None:
@@ -64,40 +69,13 @@ def compare_accuracy(b: Bench, path: Path) -> None:
     print_ap(b, "lyco in int8", b.scratch / "val")
 
 
-def targets_of(image: dict[str, Any], truth: dict[str, Any]) -> dict[str, torch.Tensor]:
-    fruit = [one for one in truth["annotations"] if one["image_id"] == image["id"]]
-    size = image["height"], image["width"]
-    codes = [rle.merge(rle.frPyObjects(one["segmentation"], *size)) for one in fruit]
-    boxes = torch.from_numpy(rle.toBbox(codes)).float()
-    boxes[:, 2:] += boxes[:, :2]
-    masks = torch.from_numpy(rle.decode(codes)).permute(2, 0, 1).contiguous()
-    return {"boxes": boxes, "masks": masks, "labels": torch.ones(len(fruit), dtype=torch.int64)}
-
-
 def compare_training(b: Bench, path: Path) -> None:
-    truth = load(b.data / "laboro/train.json")
-    truth["images"] = truth["images"][:: len(truth["images"]) // STEPS][:STEPS]
-    chosen = {image["id"] for image in truth["images"]}
-    truth["annotations"] = [one for one in truth["annotations"] if one["image_id"] in chosen]
-    (b.scratch / "few.json").write_text(json.dumps(truth))
+    examples, options = training_sample(b, STEPS)
+    model = from_lyco(path, min_size=800, max_size=TRAINING_SIZE)
+    theirs = seconds_a_training_step(model, examples, 0.001)
 
-    model = from_lyco(path, min_size=800, max_size=TRAINING_SIZE).train()
-    learnt = [weight for weight in model.parameters() if weight.requires_grad]
-    optimiser = torch.optim.SGD(learnt, lr=0.001, momentum=0.9, weight_decay=0.001)
-    seconds = []
-    for image in truth["images"][:1] + truth["images"]:
-        pixels = as_input(read_pixels(b.data / "laboro" / image["file_name"]))
-        targets = targets_of(image, truth)
-        start = perf_counter()
-        optimiser.zero_grad()
-        sum(model([pixels], [targets]).values()).backward()
-        optimiser.step()
-        seconds.append(perf_counter() - start)
-    theirs = sum(seconds[1:]) / STEPS
-
-    options = f"--arch maskrcnn-r50 --recipe paper --classes one --size {TRAINING_SIZE}".split()
-    options += ["--iterations", str(STEPS), "--images", str(b.data / "laboro"), "--init", str(path)]
-    run(b.lyco, "train", "--train", b.scratch / "few.json", "--out", b.scratch / "run", *options)
+    options += ["--iterations", str(STEPS), "--init", path]
+    run(b.lyco, "train", *options, "--out", b.scratch / "run")
     ours = load(b.scratch / "run/run.json")["history"]["seconds"] / STEPS
     print(f"A training step: torchvision {theirs:.2f} s, lyco {ours:.2f} s, {theirs / ours:.2f}x")
 

@@ -3,11 +3,13 @@
 import json
 import re
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image
+from harness import Bench, load
+from PIL import Image, ImageDraw
 from safetensors import safe_open
 from torchvision.models.detection import MaskRCNN
 from torchvision.models.detection.backbone_utils import resnet_fpn_backbone
@@ -17,6 +19,9 @@ BACKBONES = {
     "maskrcnn-r101": "resnet101",
     "maskrcnn-x101": "resnext101_64x4d",
 }
+TRAINING_SIZE = 1066  # Laboro's photos at the paper's short side of 800.
+
+Example = tuple[torch.Tensor, dict[str, torch.Tensor]]  # An input, and its targets.
 
 
 def build(architecture: str, classes: int, **options: Any) -> Any:
@@ -50,3 +55,59 @@ def read_pixels(path: Path) -> torch.Tensor:
 
 def as_input(pixels: torch.Tensor) -> torch.Tensor:
     return pixels.permute(2, 0, 1) / 255
+
+
+def targets_of(image: dict[str, Any], truth: dict[str, Any]) -> dict[str, torch.Tensor]:
+    fruit = [one for one in truth["annotations"] if one["image_id"] == image["id"]]
+    masks = []
+    for one in fruit:
+        mask = Image.new("L", (image["width"], image["height"]))
+        for polygon in one["segmentation"]:
+            ImageDraw.Draw(mask).polygon(polygon, fill=1)
+        masks.append(np.array(mask))
+    boxes = torch.tensor([one["bbox"] for one in fruit], dtype=torch.float32)
+    boxes[:, 2:] += boxes[:, :2]
+    labels = torch.ones(len(fruit), dtype=torch.int64)
+    return {"boxes": boxes, "masks": torch.from_numpy(np.stack(masks)), "labels": labels}
+
+
+def training_sample(b: Bench, count: int) -> tuple[list[Example], list[str | Path]]:
+    """So many of Laboro's training photos: as torchvision takes them, and as the options with which
+    `lyco train` takes them by the paper's recipe."""
+    folder, file = b.data / "laboro", b.scratch / "few.json"
+    truth = load(folder / "train.json")
+    truth["images"] = truth["images"][:: len(truth["images"]) // count][:count]
+    chosen = {image["id"] for image in truth["images"]}
+    truth["annotations"] = [one for one in truth["annotations"] if one["image_id"] in chosen]
+    file.write_text(json.dumps(truth))
+    examples = [
+        (as_input(read_pixels(folder / image["file_name"])), targets_of(image, truth))
+        for image in truth["images"]
+    ]
+    recipe = f"--arch maskrcnn-r50 --recipe paper --classes one --size {TRAINING_SIZE}"
+    return examples, ["--train", file, "--images", folder, *recipe.split()]
+
+
+def seconds_a_training_step(
+    model: Any, examples: list[Example], rate: float, bf16: bool = False
+) -> float:
+    """On the device that holds `model`, with the examples already there. A first round warms up."""
+    learnt = [weight for weight in model.train().parameters() if weight.requires_grad]
+    device = learnt[0].device
+    optimiser = torch.optim.SGD(learnt, lr=rate, momentum=0.9, weight_decay=0.001)
+    moved = [
+        (pixels.to(device), {name: tensor.to(device) for name, tensor in targets.items()})
+        for pixels, targets in examples
+    ]
+    for _ in range(2):
+        start = perf_counter()
+        for pixels, targets in moved:
+            optimiser.zero_grad()
+            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                losses = model([pixels], [targets])
+            sum(losses.values()).backward()
+            optimiser.step()
+        if device.type == "cuda":
+            torch.cuda.synchronize()
+        seconds = perf_counter() - start
+    return seconds / len(moved)
