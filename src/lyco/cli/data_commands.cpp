@@ -109,11 +109,11 @@ void add_data_commands(Program& program) {
              "The format to write")
       ->required()
       ->default_str("");
-  to.add_option("--out", options->out, "A new file for COCO, or else a new folder")
+  to.add_option("--out", options->out, "A new file for COCO, or a new folder for the other formats")
       ->required()
       ->type_name("PATH");
 
-  add("check", "Name every fault in labels and their images", "labels/", check);
+  add("check", "List every mistake in labels and their images", "labels/", check);
   add("stats", "Count images and fruit by camera and class", "labels/", stats);
 
   CLI::App& sides = add("split", "Split labels into train.json and val.json",
@@ -123,12 +123,13 @@ void add_data_commands(Program& program) {
       ->type_name("DIR");
   sides
       .add_option("--val-share", options->split.val_share,
-                  "Of each camera's images; default: a third")
+                  "The share of each camera's images that goes to val.json; default: a third")
       ->check(between(0.001, 0.999))
       ->type_name("X");
   sides
-      .add_option("--neighbours", options->split.neighbours,
-                  "Keep runs of N frames, in order of name, on one side")
+      .add_option(
+          "--neighbours", options->split.neighbours,
+          "Keep groups of N frames together, in order of name, because they show the same plants")
       ->check(between(1, 1e6))
       ->capture_default_str()
       ->type_name("N");
@@ -136,10 +137,13 @@ void add_data_commands(Program& program) {
       ->capture_default_str()
       ->type_name("N");
 
-  CLI::App& packed = add("pack", "Copy labels and their images, as small as training needs them",
-                         "labels/ --out packed", pack);
+  CLI::App& packed = add(
+      "pack", "Copy labels and their images into one folder, shrunk to the size that training uses",
+      "labels/ --out packed", pack);
   packed.add_option("--out", options->out, "A new folder")->required()->type_name("DIR");
-  packed.add_option("--size", options->size, "The images' long side: the model's size, or more")
+  packed
+      .add_option("--size", options->size,
+                  "Shrink images to this long side. Use at least the model's --size")
       ->check(between(32, 4096))
       ->capture_default_str()
       ->type_name("N");

@@ -29,16 +29,18 @@ struct EvalCommand {
 void add_eval_command(Program& program) {
   const auto eval = std::make_shared<EvalCommand>();
   CLI::App& command = program.add_command(
-      program.root(), "eval", "Score detections against labels",
+      program.root(), "eval", "Compare the fruit that a model found with your labels",
       "lyco eval --truth labels/ --predictions out/detections.json --out scores",
       [eval](Progress& progress) { return eval->run(progress); });
   EvalOptions& options = eval->options;
   command
-      .add_option("--truth", options.truth, "A COCO file, or a labelme, YOLO or Pascal VOC folder")
+      .add_option("--truth", options.truth,
+                  "Your labels: a COCO file, or a labelme, YOLO or Pascal VOC folder")
       ->required()
       ->type_name("LABELS");
   command
-      .add_option("--predictions", options.predictions, "A detections.json, or a COCO results list")
+      .add_option("--predictions", options.predictions,
+                  "What the model found: a detections.json, or a COCO results list")
       ->required()
       ->type_name("FILE");
   command.add_option("--out", options.out, "Folder for a report with curves and the worst images")
@@ -46,7 +48,8 @@ void add_eval_command(Program& program) {
   command.add_flag("--json", eval->json, "Print the scores as JSON");
   command
       .add_option("--min-score", options.min_score,
-                  "Cut the detections for F1 and counts, but not for AP")
+                  "Ignore detections with a lower score in F1 and the counts. Average precision "
+                  "(AP) still uses them")
       ->check(between(0, 1))
       ->type_name("X");
   add_class_options(command, options.classes);

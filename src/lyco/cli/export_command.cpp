@@ -43,11 +43,12 @@ Exit run_export(const ExportOptions& options) {
 void add_export_command(Program& program) {
   const auto options = std::make_shared<ExportOptions>();
   CLI::App& command = program.add_command(
-      program.root(), "export", "Write a model as one ONNX file, from image to fruit",
+      program.root(), "export", "Save a model as an ONNX file, which other programs can run",
       "lyco export fast --out fast.onnx",
       [options](Progress& /*progress*/) { return run_export(*options); });
   command
-      .add_option("MODEL", options->model, "`fast`, `accurate`, `open`, or one trained from them")
+      .add_option("MODEL", options->model,
+                  "fast, accurate, open, or a model that was trained from one of them")
       ->required()
       ->type_name("");
   command.add_option("--out", options->out, "The file to write")
@@ -55,7 +56,7 @@ void add_export_command(Program& program) {
       ->type_name("FILE.onnx");
   command
       .add_option("--min-score", options->min_score,
-                  "The cut that the file applies; default: the model's")
+                  "The file keeps the fruit with at least this score; default: the model's")
       ->check(between(0, 1))
       ->type_name("X");
 }

@@ -25,15 +25,18 @@ Exit run_merge(const MergeOptions& options, Progress& progress) {
 void add_merge_command(Program& program) {
   const auto options = std::make_shared<MergeOptions>();
   CLI::App& command =
-      program.add_command(program.root(), "merge", "Join the shards of a detect or survey run",
+      program.add_command(program.root(), "merge",
+                          "Join the parts of a detect or survey run that was split with --shard",
                           "lyco merge shards/* --out out",
                           [options](Progress& progress) { return run_merge(*options, progress); });
   command
       .add_option("SHARD", options->shards,
-                  "The --out folder of each --shard, or the folder that holds them")
+                  "The --out folder of each part, or one folder that holds them all")
       ->required()
       ->type_name("");
-  command.add_option("--out", options->out, "Folder for the results, as a single run writes them")
+  command
+      .add_option("--out", options->out,
+                  "Folder for the results. They are the same as those of a single run")
       ->required()
       ->type_name("DIR");
 }

@@ -105,7 +105,8 @@ void add_class_options(CLI::App& command, ClassOptions& options) {
   add_choice(
       command, "--classes", options.scheme,
       {{"labels", ClassScheme::kLabels}, {"one", ClassScheme::kOne}, {"two", ClassScheme::kTwo}},
-      "As labelled, all merged, or ripe and unripe by the paper's colour rule");
+      "labels: keep the classes. one: merge them all. two: ripe if more than half of the fruit is "
+      "red, and otherwise unripe");
   const auto assign = [&options](const std::vector<std::string>& pairs) {
     for (const std::string_view pair : pairs) {
       const std::size_t equals = pair.find('=');

@@ -29,7 +29,7 @@ Chart precision_recall_chart(const Scores& scores) {
     const Tally& tally = scores.matches[0].by_class[i];
     return tally.tp + tally.fn;
   });
-  if (classes.size() > kMaxCurves) chart.title += ", for the commonest classes";
+  if (classes.size() > kMaxCurves) chart.title += ", for the most common classes";
   for (const std::size_t i : classes | std::views::take(kMaxCurves)) {
     const CocoScores::OfClass& of_class = scores.best_coco().classes[i];
     if (!of_class.ap50) continue;
@@ -51,7 +51,7 @@ Chart count_chart(const Scores& scores) {
   }
   Series images{.name = "one or more images", .line = false, .dots = true};
   for (const auto& [labelled, count] : pairs) images.points.emplace_back(labelled, count);
-  return {.title = "Counted against labelled",
+  return {.title = "Counted and labelled fruit in each image",
           .x_label = "fruit labelled",
           .y_label = "fruit counted",
           .series = {images, {.name = "exact count", .points = {{0, 0}, cv::Point(most, most)}}}};
@@ -83,7 +83,7 @@ void add_worst_images(const Scores& scores, const Labels& truth, const Labels& f
                    {"missed", css_colour(colour::kYellow)},
                    {"false alarm", css_colour(colour::kMagenta)}}};
   if (scores.classes.size() > 1) {
-    page.gallery.title += " (a wrong class is both a miss and a false alarm)";
+    page.gallery.title += " (a fruit with the wrong class counts as missed, and as a false alarm)";
   }
   const auto errors = [&](std::size_t i) {
     return scores.images[i].at_half().fp + scores.images[i].at_half().fn;
@@ -107,13 +107,15 @@ void add_worst_images(const Scores& scores, const Labels& truth, const Labels& f
 std::string evaluation_page(const Scores& scores, const Labels& truth, const Labels& found) {
   Page page{
       .title = "Evaluation",
-      .subtitle =
-          fmt::format("{} against {}: {}, {} fruit.", found.source.string(), truth.source.string(),
-                      counted(truth.images.size(), "image"), scores.counts.labelled),
+      .subtitle = fmt::format(
+          "The detections in {} are compared with the labels in {}: {}, {} fruit. F1 and average "
+          "precision (AP) are 1 for a perfect model. IoU is how much two outlines overlap.",
+          found.source.string(), truth.source.string(), counted(truth.images.size(), "image"),
+          scores.counts.labelled),
       .headlines = {{format_figure(scores.matches[1].all.tally.f1()), "F1 at IoU 0.5"},
-                    {format_figure(scores.near.tally.f1()), "near-fruit F1"},
+                    {format_figure(scores.near.tally.f1()), "F1 of near fruit"},
                     {format_figure(scores.best_coco().ap()), scores.segm ? "mask AP" : "box AP"},
-                    {format_figure(scores.counts.error, 2), "count error an image"}},
+                    {format_figure(scores.counts.error, 2), "mean count error per image"}},
       .charts = {precision_recall_chart(scores), count_chart(scores)},
       .tables = score_tables(scores)};
   add_worst_images(scores, truth, found, page);

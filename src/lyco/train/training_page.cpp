@@ -20,7 +20,7 @@ constexpr auto kColumns = std::to_array<Column>({{"AP", &Metrics::ap},
                                                  {"F1", &Metrics::f1}});
 
 Chart loss_chart(const History& history) {
-  Chart chart{.title = "Training losses", .x_label = "step", .y_label = "loss"};
+  Chart chart{.title = "Training losses (lower is better)", .x_label = "step", .y_label = "loss"};
   for (std::size_t i = 0; i < kLossNames.size(); ++i) {
     Series& series = chart.series.emplace_back(Series{.name = std::string(kLossNames.at(i))});
     for (const History::Losses& point : history.losses) {
@@ -31,7 +31,8 @@ Chart loss_chart(const History& history) {
 }
 
 Chart validation_chart(const History& history) {
-  Chart chart{.title = "Validation", .x_label = "step", .y_max = 1};
+  Chart chart{
+      .title = "Figures on the validation images (1 is perfect)", .x_label = "step", .y_max = 1};
   for (const auto& [name, figure] : kColumns) {
     Series& series = chart.series.emplace_back(Series{.name = name, .dots = true});
     for (const auto& [step, figures] : history.validations) {
@@ -58,19 +59,21 @@ TextTable validation_table(const History& history) {
 std::string training_page(const Setup& setup, const History& history, bool paper_recipe) {
   Page page{
       .title = "Training",
-      .subtitle = fmt::format("{} of {} in {}, from {}{}.", counted(history.step, "step"),
+      .subtitle = fmt::format("{} of {} in {}, starting from {}{}.", counted(history.step, "step"),
                               setup.start.model.architecture, format_duration(history.seconds),
-                              setup.start.origin, paper_recipe ? ", by the paper's recipe" : ""),
+                              setup.start.origin, paper_recipe ? ", with --recipe paper" : ""),
       .charts = {loss_chart(history)}};
   if (setup.val) {
     const Metrics& last = history.validations.back().figures;
-    page.subtitle +=
-        fmt::format(" Figures are by {} on {}{}.", setup.val->has_masks() ? "masks" : "boxes",
-                    counted(setup.val->images.size(), "validation image"),
-                    paper_recipe ? "" : ", on which the score cut was chosen too");
-    page.headlines = {{format_figure(last.ap), "AP, as one class"},
+    page.subtitle += fmt::format(
+        " The figures compare {} on {}{}.", setup.val->has_masks() ? "masks" : "boxes",
+        counted(setup.val->images.size(), "validation image"),
+        paper_recipe
+            ? ""
+            : ". The score threshold was tuned on the same images, so F1 is a little optimistic");
+    page.headlines = {{format_figure(last.ap), "average precision (AP), as one class"},
                       {format_figure(last.near_f1), "near-fruit F1"},
-                      {format_figure(last.min_score, 2), "default score"}};
+                      {format_figure(last.min_score, 2), "default --min-score"}};
     page.charts.push_back(validation_chart(history));
     page.tables = {validation_table(history)};
   }
