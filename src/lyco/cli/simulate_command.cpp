@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "lyco/cli/commands.h"
 #include "lyco/core/text.h"
 #include "lyco/report/text_table.h"
@@ -80,6 +82,47 @@ void add_drive_options(CLI::App& command, sim::DriveOptions& drive) {
       .add_option("--drop-camera", drive.dropped_camera,
                   "This camera fails in the middle third of each pass")
       ->type_name("NAME");
+  add_number(command, "--passes", "N", drive.passes, 1, 100, "How often each face is passed");
+  add_number(command, "--zero-shift", "MM", drive.zero_shift_mm, -10'000, 10'000,
+             "How far the reported zero moves with each later pass");
+}
+
+cv::Size parse_video_size(const std::string& text) {
+  std::smatch sides;
+  if (!std::regex_match(text, sides,
+                        std::regex("([1-9][0-9]{0,2}[02468])x([1-9][0-9]{0,2}[02468])"))) {
+    throw CLI::ValidationError("--size", "must be two even numbers, such as 1920x1080");
+  }
+  return {std::stoi(sides[1]), std::stoi(sides[2])};
+}
+
+void add_video_options(CLI::App& command, sim::HandOptions& hand, sim::PhoneOptions& phone) {
+  using sim::Walk;
+  command.option_defaults()->group("With --format video");
+  add_choice(command, "--walk", hand.walk,
+             {{"along", Walk::kAlong},
+              {"back", Walk::kBack},
+              {"sweep", Walk::kSweep},
+              {"turn", Walk::kTurn}},
+             "Along the row, there and back, up and down the plants, or turning from side to side");
+  add_number(command, "--distance", "MM", hand.distance_mm, 250, 3000, "From the plants' stems");
+  add_number(command, "--yaw", "DEG", phone.yaw_deg, -60, 60, "Turned to the left");
+  add_number(command, "--pitch", "DEG", phone.pitch_deg, -60, 60, "Tilted up");
+  add_number(command, "--roll", "DEG", phone.roll_deg, -180, 180, "90 lays the camera on its side");
+  add_number(command, "--fps", "N", hand.frames_per_s, 1, 240, "Frames per second");
+  command
+      .add_option_function<std::string>(
+          "--size", [&phone](const std::string& text) { phone.size = parse_video_size(text); },
+          "Of the video, in pixels")
+      ->type_name("WxH");
+  command.add_option("--fov", phone.fov_deg, "The field of view across the picture's width")
+      ->check(between(10, 135))
+      ->type_name("DEG");
+  add_number(command, "--barrel", "K1", phone.barrel, -1, 1,
+             "Lens distortion; a barrel is negative");
+  command.add_flag("--fisheye", phone.fisheye, "An action camera's lens")->excludes("--barrel");
+  command.add_flag("--rolling-shutter", phone.rolling_shutter, "Read the sensor line by line");
+  command.add_flag("--blur", phone.blur, "Add motion blur");
 }
 
 }  // namespace
@@ -110,12 +153,18 @@ void add_simulate_command(Program& program) {
   add_choice(
       command, "--format", options->format,
       {{"frames", RunFormat::kFrames}, {"paper", RunFormat::kPaper}, {"video", RunFormat::kVideo}},
-      "With frames.csv, named as the paper's files are, or one hand-held camera's video");
+      "With frames.csv, named as the paper's files are, or a hand-held camera's videos");
   add_drive_options(command, options->drive);
   add_number(command, "--missed", "X", options->faults.missed, 0, 1,
              "The share of the true masks that truth/detections.json lacks");
   add_number(command, "--false-rate", "X", options->faults.false_rate, 0, 1,
              "Its false detections for each true mask");
+  add_number(command, "--mount-error", "DEG", options->mount_error_deg, 0, 20,
+             "How far each camera may hang off the rig's angles");
+  add_number(command, "--wind", "MM", greenhouse.wind_mm, 0, 100, "How far the plants sway");
+  command.add_flag("--single-row", greenhouse.single_row, "Both faces show the same plants");
+  command.add_flag("--daylight", options->daylight, "Sun and sky, and no flash");
+  add_video_options(command, options->hand, options->phone);
 }
 
 }  // namespace lyco

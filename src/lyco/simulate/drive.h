@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "lyco/core/camera.h"
-#include "lyco/simulate/greenhouse.h"
+#include "lyco/simulate/hand.h"
 
 namespace lyco::sim {
 
@@ -15,17 +16,20 @@ inline constexpr std::size_t kMaxExposures = 1'000'000;
 /// that the camera would otherwise have its back to.
 enum class Faces : std::uint8_t { kRight, kBoth, kAlternate };
 
-/// Each pass runs the opposite way to the one before. Waits and reversals are counted per pass.
+/// Each face is driven the opposite way to the one before. Waits and reversals are counted per
+/// pass.
 struct DriveOptions {
   double step_mm = 100;
   Faces faces = Faces::kRight;
-  int waits = 0;                 ///< Each lasts eight steps.
+  int waits = 0;                 ///< Each lasts eight steps, or by hand a second and a half.
   int reversals = 0;             ///< Each goes back 600 mm.
   double slip = 0;               ///< The share of the reported way that the trolley does not move.
   double position_noise_mm = 0;  ///< The deviation of each reported position.
   double sway_deg = 0.1;         ///< The deviation of the mast's lean, which no file reports.
   std::string dropped_camera;    ///< It takes no pictures in the middle third of each pass.
-  bool hand_held = false;        ///< The cameras wander, turn and change pace as if carried.
+  int passes = 1;                ///< Along each face, all from the same end.
+  double zero_shift_mm = 0;      ///< Added to the reported positions anew with each later pass.
+  std::optional<HandOptions> hand;  ///< The rig's first camera is carried, and takes a video.
 };
 
 /// One picture that a camera takes.
@@ -38,6 +42,11 @@ struct Exposure {
   double true_position_mm = 0;
   double reported_position_mm = 0;
   cv::Affine3d row_from_camera;  ///< The true pose.
+  int pass = 0;                  ///< Of those along this face.
+  int frame = 0;                 ///< Of the pass's video.
+  /// How fast a carried camera turns and moves, in its own axes.
+  cv::Vec3d radians_per_s;
+  cv::Vec3d mm_per_s;
 };
 
 /// In the order taken. A camera that faces no row, in an outer aisle, takes none.

@@ -34,6 +34,10 @@ std::vector<TruePlot> lay_out_plots(const GreenhouseOptions& options) {
 }
 
 void grow_face(Greenhouse& greenhouse, int row, Side side) {
+  if (greenhouse.options.single_row && side == Side::kLeft) {
+    greenhouse.faces.emplace_back();
+    return;
+  }
   const double length_mm = greenhouse.options.length_m * 1000;
   const auto plots = std::ranges::equal_range(greenhouse.plots, row, {}, &TruePlot::row);
   const auto plot_at = [&](double x_mm) {
@@ -42,7 +46,7 @@ void grow_face(Greenhouse& greenhouse, int row, Side side) {
   Random random{greenhouse.options.seed, static_cast<std::uint64_t>(row),
                 static_cast<std::uint64_t>(side)};
   const std::size_t first = greenhouse.fruit.size();
-  Grower grower(side, length_mm, random, greenhouse.fruit);
+  Grower grower(side, greenhouse.options, random, greenhouse.fruit);
   grower.lay_gutter();
   const int plants = std::max(cvRound(length_mm / kPlantSpacingMm), 1);
   for (int plant = 0; plant < plants; ++plant) {

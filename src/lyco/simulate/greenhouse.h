@@ -32,6 +32,11 @@ struct GreenhouseOptions {
   double length_m = 4;
   double plot_length_m = 2;
   std::uint64_t seed = 1;
+  /// A row has the right face's plants alone, and a rail on either side of them.
+  bool single_row = false;
+  double wind_mm = 0;  ///< How far the plants sway to either side.
+
+  double rail_to_rail_mm() const { return single_row ? 2 * kRailToStemsMm : kRailToRailMm; }
 };
 
 struct TrueFruit {

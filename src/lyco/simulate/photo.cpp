@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "lyco/simulate/daylight.h"
 #include "lyco/simulate/material.h"
 #include "lyco/simulate/noise.h"
 
@@ -18,7 +19,7 @@ using Shade = cv::Vec<float, 8>;
 /// place in the texture.
 enum Channel : std::uint8_t { kGloss = 3, kTiltX, kTiltY, kU, kV };
 
-Shade shade_vertex(const PlacedPart& placed, const Vertex& vertex, const Material& material) {
+Shade shade_in_flash(const PlacedPart& placed, const Vertex& vertex, const Material& material) {
   const cv::Vec3f point = placed.axes * vertex.position + placed.origin_mm;
   const cv::Vec3f to_flash = cv::Vec3f(0, -kFlashAboveMm, 0) - point;
   const float distance = std::sqrt(to_flash.dot(to_flash));
@@ -36,6 +37,22 @@ Shade shade_vertex(const PlacedPart& placed, const Vertex& vertex, const Materia
           tilt[0],   tilt[1],   texel[0],  texel[1]};
 }
 
+Shade shade_in_sun(const View& view, const PlacedPart& placed, const Vertex& vertex,
+                   const Material& material) {
+  const cv::Matx33f rotation = view.row_from_camera.rotation();
+  const cv::Vec3f point = placed.axes * vertex.position + placed.origin_mm;
+  const cv::Vec3f to_camera = rotation * cv::normalize(-point);
+  cv::Vec3f normal = rotation * cv::normalize(placed.axes * vertex.normal);
+  if (!placed.part->mesh->solid && normal.dot(to_camera) < 0) normal = -normal;
+  const auto [brightness, sunlit] = shade_by_day(view.row_from_camera * point, normal);
+  const cv::Vec3f colour = colour_at(*placed.part, vertex) * brightness;
+  const cv::Vec3f tilt =
+      rotation.t() * (normal - cv::normalize(to_camera + kToSun)) * std::sqrt(material.sharpness);
+  const cv::Vec2f texel = vertex.texture * (kTextureSide - 1);
+  return {colour[0], colour[1], colour[2], material.gloss * (0.4F + 0.9F * sunlit),
+          tilt[0],   tilt[1],   texel[0],  texel[1]};
+}
+
 /// A facet's shade as a plane over the image.
 struct ShadePlane {
   Shade at_corner;
@@ -45,14 +62,18 @@ struct ShadePlane {
   const float* texture = nullptr;
 };
 
-ShadePlane shade_facet(const View& view, const Facet& facet) {
+ShadePlane shade_facet(const View& view, const Facet& facet, bool day) {
   const PlacedPart& placed = view.parts[facet.part];
   const Mesh& mesh = *placed.part->mesh;
   const Material& material = material_of(mesh.surface);
   const auto& [i, j, k] = mesh.triangles[facet.triangle];
-  const Shade first = shade_vertex(placed, mesh.vertices[i], material);
-  const Shade to_second = shade_vertex(placed, mesh.vertices[j], material) - first;
-  const Shade to_third = shade_vertex(placed, mesh.vertices[k], material) - first;
+  const auto shade = [&](int vertex) {
+    return day ? shade_in_sun(view, placed, mesh.vertices[vertex], material)
+               : shade_in_flash(placed, mesh.vertices[vertex], material);
+  };
+  const Shade first = shade(i);
+  const Shade to_second = shade(j) - first;
+  const Shade to_third = shade(k) - first;
   const cv::Point2f b = facet.corners[1] - facet.corners[0];
   const cv::Point2f c = facet.corners[2] - facet.corners[0];
   const auto scale = static_cast<float>(1 / b.cross(c));
@@ -70,11 +91,14 @@ cv::Vec4f shade_pixel(const Shade& shade, const float* texture, float light) {
          (light * texture[texel(kV) * kTextureSide + texel(kU)]);
 }
 
-/// The share of the flash that reaches each pixel: less in shadows, and deep between things.
-cv::Mat_<float> lighting(const View& view, Random& random) {
+/// The share of the light that reaches each pixel: less in the flash's shadows, and deep between
+/// things.
+cv::Mat_<float> lighting(const View& view, bool day, Random& random) {
   const cv::Mat_<float> nearness = coarse_nearness(view);
-  const cv::Mat_<uchar> shadow = hidden_from(nearness, {0, view.intrinsics.fy / 2 * kFlashAboveMm});
-  const auto flash = static_cast<float>(random.uniform(0.92, 1.08));
+  const cv::Mat_<uchar> shadow =
+      day ? cv::Mat(nearness.size(), CV_8U, cv::Scalar(0))
+          : hidden_from(nearness, {0, view.intrinsics.fy / 2 * kFlashAboveMm});
+  const auto flash = day ? 1 : static_cast<float>(random.uniform(0.92, 1.08));
   cv::Mat_<float> around;
   cv::blur(nearness, around, {15, 15});
   cv::Mat_<float> light(nearness.size());
@@ -87,7 +111,9 @@ cv::Mat_<float> lighting(const View& view, Random& random) {
   return light;
 }
 
-cv::Mat paint(const View& view, const cv::Mat_<float>& light) {
+/// It is night where there is no `backdrop`.
+cv::Mat paint(const View& view, const cv::Mat_<float>& light, const cv::Mat& backdrop) {
+  const bool day = !backdrop.empty();
   const cv::Vec4f night(13, 18, 14);
   std::vector<int> plane_of(view.facets.size(), -1);
   std::vector<ShadePlane> planes;
@@ -96,16 +122,18 @@ cv::Mat paint(const View& view, const cv::Mat_<float>& light) {
   for (int y = 0; y < image.rows; ++y) {
     const int* facet_at = view.facet_at[y];
     const float* lit = light[y];
+    if (day) backdrop.row(y).convertTo(row, CV_32F);
     cv::Vec4f* pixels = row[0];
     for (int x = 0, width = image.cols; x < width;) {
       const int facet = facet_at[x];
       if (facet < 0) {
-        pixels[x++] = night;
+        if (!day) pixels[x] = night;
+        ++x;
         continue;
       }
       if (plane_of[facet] < 0) {
         plane_of[facet] = static_cast<int>(planes.size());
-        planes.push_back(shade_facet(view, view.facets[facet]));
+        planes.push_back(shade_facet(view, view.facets[facet], day));
       }
       const ShadePlane plane = planes[plane_of[facet]];
       const cv::Point2f offset = cv::Point2f(cv::Point(x, y)) - plane.corner;
@@ -118,6 +146,22 @@ cv::Mat paint(const View& view, const cv::Mat_<float>& light) {
   }
   cv::cvtColor(image, image, cv::COLOR_RGBA2RGB);
   return image;
+}
+
+/// Motion blur, as the mean of copies that lie about a pixel apart.
+void smear(cv::Mat& image, cv::Point2d way_px) {
+  const int copies = std::min(cvRound(cv::norm(way_px)), 64);
+  if (copies < 2) return;
+  const int border = cvCeil(cv::norm(way_px) / 2);
+  cv::Mat padded;
+  cv::copyMakeBorder(image, padded, border, border, border, border, cv::BORDER_REPLICATE);
+  padded.convertTo(padded, CV_16U);
+  cv::Mat sum(image.size(), CV_16UC3, cv::Scalar::all(0));
+  for (int i = 0; i < copies; ++i) {
+    const cv::Point shift = way_px * ((i + 0.5) / copies - 0.5);
+    sum += padded({shift + cv::Point(border, border), image.size()});
+  }
+  sum.convertTo(image, CV_8U, 1.0 / copies);
 }
 
 /// Drawing noise afresh would take longer than the picture, so it is cut from one sheet.
@@ -146,9 +190,11 @@ void add_sensor_noise(cv::Mat& image, Random& random) {
 
 }  // namespace
 
-cv::Mat photograph(const View& view, Random& random) {
+cv::Mat photograph(const View& view, const Lens& lens, const Light& light, Random& random) {
+  const cv::Mat backdrop = light.day ? day_backdrop(view, lens) : cv::Mat();
   cv::Mat image;
-  cv::GaussianBlur(paint(view, lighting(view, random)), image, {3, 3}, 0);
+  cv::GaussianBlur(paint(view, lighting(view, light.day, random), backdrop), image, {3, 3}, 0);
+  smear(image, light.smear_px);
   add_sensor_noise(image, random);
   return image;
 }

@@ -105,8 +105,9 @@ void Grower::grow_leaf(cv::Vec3d from) {
 }
 
 void Grower::grow_truss(cv::Vec3d from, const Genotype& genotype) {
-  // Most trusses are turned towards the aisle.
-  const cv::Vec3d outwards = level(-towards_plants(side_) * CV_PI / 2 + random_->normal(1.2));
+  // Most trusses are turned towards an aisle.
+  const Side aisle = single_row_ && random_->chance(0.5) ? opposite(side_) : side_;
+  const cv::Vec3d outwards = level(-towards_plants(aisle) * CV_PI / 2 + random_->normal(1.2));
   const cv::Vec3d sideways = kUp.cross(outwards);
   const double growth = std::clamp((kWireHeightMm + 300 - from[2]) / 1700, 0.3, 1.0);
   const double ripeness = 0.9 + (genotype.turning_height_mm - from[2] + random_->normal(80)) / 500;

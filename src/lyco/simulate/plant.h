@@ -10,9 +10,10 @@ namespace lyco::sim {
 /// Grows the plants of one face, in order along the row, and appends their fruit to `fruit`.
 class Grower {
  public:
-  Grower(Side side, double length_mm, Random& random, std::vector<TrueFruit>& fruit)
+  Grower(Side side, const GreenhouseOptions& options, Random& random, std::vector<TrueFruit>& fruit)
       : side_(side),
-        length_mm_(length_mm),
+        length_mm_(options.length_m * 1000),
+        single_row_(options.single_row),
         random_(&random),
         fruit_(&fruit),
         first_(fruit.size()) {}
@@ -35,6 +36,7 @@ class Grower {
 
   Side side_;
   double length_mm_;
+  bool single_row_;
   Random* random_;
   std::vector<TrueFruit>* fruit_;
   std::size_t first_;  ///< This face's first fruit.

@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "lyco/core/error.h"
+#include "lyco/core/random.h"
 #include "lyco/io/rig_file.h"
+#include "lyco/simulate/lens.h"
 
 namespace lyco::sim {
 namespace {
@@ -54,6 +56,41 @@ Rig load_rig(const std::string& name_or_file) {
            [&] { require_usable(camera); });
   }
   return rig;
+}
+
+Rig mount_badly(Rig rig, double error_deg, std::uint64_t seed) {
+  Random random{seed, 3, 0, 0};
+  for (Camera& camera : rig.cameras) {
+    for (double* angle : {&camera.yaw_deg, &camera.pitch_deg, &camera.roll_deg}) {
+      const double off_deg = error_deg * random.uniform(0.5, 1);
+      *angle += random.chance(0.5) ? off_deg : -off_deg;
+    }
+  }
+  return rig;
+}
+
+Camera as_phone(Camera camera, const PhoneOptions& options) {
+  camera.yaw_deg += options.yaw_deg;
+  camera.pitch_deg += options.pitch_deg;
+  camera.roll_deg += options.roll_deg;
+  if (options.size.empty() && options.fov_deg == 0 && !options.fisheye && options.barrel == 0) {
+    return camera;
+  }
+  const double half_angle = options.fov_deg > 0 ? options.fov_deg * kDegree / 2
+                                                : std::atan(camera.width / (2 * camera.fx));
+  const cv::Size size = options.size.empty() ? image_size_of(camera) : options.size;
+  const double slope = std::tan(half_angle);
+  const double edge = options.fisheye ? half_angle : slope * (1 + options.barrel * slope * slope);
+  if (1 + 3 * options.barrel * slope * slope <= 0) {
+    throw UsageError("--barrel {} folds the image over; take one nearer to 0", options.barrel);
+  }
+  const double focal = size.width / (2 * edge);
+  camera.width = size.width;
+  camera.height = size.height;
+  set_lens(camera,
+           {focal, focal, (size.width - 1) / 2.0, (size.height - 1) / 2.0, {options.barrel}});
+  within("the camera", [&] { require_usable(camera); });
+  return camera;
 }
 
 }  // namespace lyco::sim

@@ -14,6 +14,7 @@ namespace lyco::sim {
 namespace {
 
 constexpr const char* kVideoName = "row.mp4";
+constexpr const char* kVideosName = "videos";
 
 std::chrono::sys_seconds clock_time(const Exposure& exposure) {
   constexpr std::chrono::sys_days kNight = std::chrono::June / 1 / 2026;
@@ -51,15 +52,26 @@ Table frame_table(const std::vector<Exposure>& exposures, const Rig& rig) {
 }  // namespace
 
 std::vector<std::string> RunFiles::names() {
-  return {"frames.csv", "rig.toml", "layout.csv", "color", "depth", "RGB", "Depth", kVideoName};
+  return {"frames.csv", "rig.toml", "layout.csv", "color",    "depth",
+          "RGB",        "Depth",    kVideoName,   kVideosName};
 }
 
-RunFiles::RunFiles(fs::path folder, RunFormat format, const Rig& rig)
-    : folder_(std::move(folder)), format_(format), rig_(&rig) {}
+RunFiles::RunFiles(fs::path folder, const SimulateOptions& options, const Rig& rig)
+    : folder_(std::move(folder)), format_(options.format), options_(&options), rig_(&rig) {}
+
+std::string RunFiles::video_name(const Exposure& exposure) const {
+  const DriveOptions& drive = options_->drive;
+  if (options_->greenhouse.rows == 1 && drive.faces != Faces::kBoth && drive.passes == 1) {
+    return kVideoName;
+  }
+  return fmt::format("{}/row{}_{}{}.mp4", kVideosName, exposure.row, side_name(exposure.side),
+                     exposure.pass > 0 ? fmt::format("_{}", exposure.pass + 1) : "");
+}
 
 std::string RunFiles::store(std::size_t index, const Exposure& exposure,
                             const Pixels& pixels) const {
-  if (format_ == RunFormat::kVideo) return fmt::format("{}#{}", kVideoName, index);
+  if (format_ == RunFormat::kVideo)
+    return fmt::format("{}#{}", video_name(exposure), exposure.frame);
   const Camera& camera = rig_->cameras[exposure.camera];
   PictureNames names = frame_names(index);
   cv::Mat depth = pixels.depth;
@@ -74,7 +86,11 @@ std::string RunFiles::store(std::size_t index, const Exposure& exposure,
 
 void RunFiles::add(const Exposure& exposure, const cv::Mat& colour) {
   if (format_ == RunFormat::kVideo) {
-    if (!video_) video_ = create_video(folder_ / kVideoName, colour.size(), 30);
+    if (exposure.frame == 0) {
+      const fs::path path = folder_ / video_name(exposure);
+      fs::create_directories(path.parent_path());
+      video_ = create_video(path, colour.size(), options_->hand.frames_per_s);
+    }
     video_->add(colour);
   }
   exposures_.push_back(exposure);
@@ -82,9 +98,10 @@ void RunFiles::add(const Exposure& exposure, const cv::Mat& colour) {
 
 void RunFiles::commit(const std::vector<TruePlot>& plots) {
   video_.reset();
-  if (format_ == RunFormat::kFrames)
+  if (format_ == RunFormat::kFrames) {
     write_csv(folder_ / "frames.csv", frame_table(exposures_, *rig_));
-  if (format_ != RunFormat::kPaper) write_file(folder_ / "rig.toml", rig_text(*rig_));
+    write_file(folder_ / "rig.toml", rig_text(*rig_));
+  }
   write_csv(folder_ / "layout.csv",
             TableOf("layout", plots)
                 .with("plot", &TruePlot::name)

@@ -15,7 +15,7 @@ class RunFiles {
   /// The files and folders of all formats.
   static std::vector<std::string> names();
 
-  RunFiles(fs::path folder, RunFormat format, const Rig& rig);
+  RunFiles(fs::path folder, const SimulateOptions& options, const Rig& rig);
 
   /// Stores the picture of this index, and returns its name. Any thread may call it.
   std::string store(std::size_t index, const Exposure& exposure, const Pixels& pixels) const;
@@ -24,8 +24,11 @@ class RunFiles {
   void commit(const std::vector<TruePlot>& plots);
 
  private:
+  std::string video_name(const Exposure& exposure) const;
+
   fs::path folder_;
   RunFormat format_;
+  const SimulateOptions* options_;
   const Rig* rig_;
   std::vector<Exposure> exposures_;
   std::unique_ptr<VideoWriter> video_;

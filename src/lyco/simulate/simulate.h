@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lyco/core/progress.h"
+#include "lyco/simulate/rigs.h"
 #include "lyco/simulate/truth.h"
 
 namespace lyco::sim {
@@ -12,7 +13,7 @@ namespace lyco::sim {
 enum class RunFormat : std::uint8_t {
   kFrames,  ///< frames.csv, rig.toml, colour JPEG and 16-bit depth PNG.
   kPaper,   ///< TIFF files named as the paper's are, with 8-bit depth pictures.
-  kVideo,   ///< A video from the rig's first camera, carried by hand along one row.
+  kVideo,   ///< A video of each pass from the rig's first camera, carried by hand.
 };
 
 struct SimulateOptions {
@@ -23,6 +24,10 @@ struct SimulateOptions {
   GreenhouseOptions greenhouse;
   DriveOptions drive;
   DetectionFaults faults;
+  double mount_error_deg = 0;
+  bool daylight = false;
+  HandOptions hand;  ///< These two are for a video.
+  PhoneOptions phone;
 };
 
 struct Simulated {

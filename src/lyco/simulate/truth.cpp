@@ -35,6 +35,32 @@ Mask false_mask(cv::Size size, Random& random) {
                       size);
 }
 
+Table position_table(const std::vector<TruePicture>& pictures) {
+  TableOf table("positions", pictures);
+  table.with("color", &TruePicture::name)
+      .with("camera", &TruePicture::camera)
+      .with("row", [](const TruePicture& one) { return one.exposure.row; })
+      .with("side", [](const TruePicture& one) { return side_name(one.exposure.side); })
+      .with(
+          "position_mm", [](const TruePicture& one) { return one.exposure.true_position_mm; }, 2)
+      .with("pass", [](const TruePicture& one) { return one.exposure.pass + 1; })
+      .with("time_s", [](const TruePicture& one) { return one.exposure.time_s; }, 4);
+  for (int axis = 0; const char* name : {"x_mm", "y_mm", "z_mm"}) {
+    table.with(
+        name,
+        [i = axis++](const TruePicture& one) {
+          return one.exposure.row_from_camera.translation()[i];
+        },
+        2);
+  }
+  for (int axis = 0; const char* name : {"rx", "ry", "rz"}) {
+    table.with(
+        name,
+        [i = axis++](const TruePicture& one) { return one.exposure.row_from_camera.rvec()[i]; }, 6);
+  }
+  return table;
+}
+
 }  // namespace
 
 TruthFiles::TruthFiles(const fs::path& folder, const Greenhouse& greenhouse, DetectionFaults faults)
@@ -64,7 +90,7 @@ void TruthFiles::add(const TruePicture& picture) {
       const Mask ghost = false_mask(picture.size, random_);
       if (!ghost.empty()) found.add(ghost, 0, 0, score());
     }
-    if (fruit.side != exposure.side) continue;
+    if (fruit.side != exposure.side && !greenhouse_->options.single_row) continue;
     if (labelled) near.add(mask, fruit.class_index(), id);
     Record& record = records_[id - 1];
     record.best_share = std::max(record.best_share, share);
@@ -78,15 +104,7 @@ void TruthFiles::add(const TruePicture& picture) {
 
 std::vector<TrueFruit> TruthFiles::commit() {
   for (CocoWriter* writer : {&near_, &all_, &detections_}) writer->commit();
-  write_csv(folder_ / "positions.csv",
-            TableOf("positions", pictures_)
-                .with("color", &TruePicture::name)
-                .with("camera", &TruePicture::camera)
-                .with("row", [](const TruePicture& one) { return one.exposure.row; })
-                .with("side", [](const TruePicture& one) { return side_name(one.exposure.side); })
-                .with(
-                    "position_mm",
-                    [](const TruePicture& one) { return one.exposure.true_position_mm; }, 2));
+  write_csv(folder_ / "positions.csv", position_table(pictures_));
 
   const auto record = [&](const TrueFruit& fruit) { return records_[fruit.id - 1]; };
   const auto is_visible = [&](const TrueFruit& fruit) {

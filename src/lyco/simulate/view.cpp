@@ -12,11 +12,39 @@ namespace {
 constexpr float kNearestMm = 60;
 constexpr double kFarthestMm = 3000;
 
+/// The camera and the moment of a picture.
+struct Shot {
+  const Lens* lens = nullptr;
+  const Exposure* exposure = nullptr;
+  double readout_s = 0;
+  double wind_mm = 0;
+};
+
 /// x and y in pixels with centres at whole numbers, and z the nearness; 0 where it is too near.
-cv::Point3f to_image(const Intrinsics& intrinsics, const cv::Vec3f& point) {
+cv::Point3f to_image(const Shot& shot, const cv::Vec3f& point) {
   if (point[2] < kNearestMm) return {};
-  const cv::Point2d pixel = intrinsics.project(cv::Vec3d(point));
+  cv::Point2d pixel = shot.lens->project(cv::Vec3d(point));
+  if (shot.readout_s > 0) {
+    const double delay_s =
+        shot.readout_s * std::clamp(pixel.y / shot.lens->size().height - 0.5, -0.6, 0.6);
+    pixel = shot.lens->project(cv::Vec3d(point) + delay_s * drift_of(point, *shot.exposure));
+  }
   return cv::Point3d(pixel.x - 0.5, pixel.y - 0.5, 1 / point[2]);
+}
+
+/// Where the wind has taken a point of a plant. Plants are held at the gutter, and neighbours swing
+/// out of step.
+cv::Vec3f swayed(const cv::Vec3f& point_mm, const Shot& shot) {
+  if (shot.wind_mm == 0) return point_mm;
+  const auto wave = [&](double hertz, double length_mm) {
+    return std::sin(
+        2 * CV_PI *
+        (hertz * shot.exposure->time_s + (point_mm[0] + 0.3 * point_mm[2]) / length_mm));
+  };
+  const double reach_mm = shot.wind_mm * std::clamp((point_mm[2] - 500.0) / 450, 0.0, 1.0);
+  const double along = 0.7 * wave(0.55, 1300) + 0.3 * wave(1.3, -570);
+  const double across = 0.7 * wave(0.43, -1100) + 0.3 * wave(1.1, 690);
+  return point_mm + cv::Vec3f(cv::Vec3d(along, across, 0.15 * along * across) * reach_mm);
 }
 
 /// The first pixel at or after `coordinate`, from 0 to `limit`.
@@ -81,13 +109,12 @@ double draw(View& view, const std::vector<cv::Point3f>& points) {
   return area;
 }
 
-bool may_show(const View& view, const cv::Vec3f& centre, double radius) {
-  const Intrinsics& lens = view.intrinsics;
-  const auto inside = [&](double across, double half_angle) {
-    return std::abs(across) < centre[2] * half_angle + radius * (1 + half_angle);
+bool may_show(const Shot& shot, const cv::Vec3f& centre, double radius) {
+  const auto inside = [&](double across, double slope) {
+    return std::abs(across) < centre[2] * slope + radius * (1 + slope);
   };
-  return inside(centre[0], std::max(lens.cx + 1, view.nearness.cols - lens.cx) / lens.fx) &&
-         inside(centre[1], std::max(lens.cy + 1, view.nearness.rows - lens.cy) / lens.fy);
+  const cv::Point2d reach = shot.lens->reach() * (shot.readout_s > 0 ? 1.1 : 1);
+  return inside(centre[0], reach.x) && inside(centre[1], reach.y);
 }
 
 /// A fruit that has been drawn, and may yet be hidden.
@@ -98,8 +125,8 @@ struct Silhouette {
   double area = 0;
 };
 
-void draw_face(View& view, const std::vector<Part>& parts, const cv::Affine3d& row_from_camera,
-               std::vector<Silhouette>& silhouettes) {
+void draw_face(View& view, const Shot& shot, const std::vector<Part>& parts,
+               const cv::Affine3d& row_from_camera, std::vector<Silhouette>& silhouettes) {
   const cv::Affine3f camera_from_row = row_from_camera.inv(cv::DECOMP_LU);
   const cv::Matx33f rotation = camera_from_row.rotation();
   const auto from = [&](double offset_mm) {
@@ -108,13 +135,13 @@ void draw_face(View& view, const std::vector<Part>& parts, const cv::Affine3d& r
   };
   std::vector<cv::Point3f> points;
   for (const Part& part : std::ranges::subrange(from(-kFarthestMm), from(kFarthestMm))) {
-    const cv::Vec3f origin = camera_from_row * part.origin_mm;
-    if (!may_show(view, origin, 1.2 * cv::norm(part.axes))) continue;
+    const cv::Vec3f origin = camera_from_row * swayed(part.origin_mm, shot);
+    if (!may_show(shot, origin, 1.2 * cv::norm(part.axes))) continue;
     const cv::Matx33f axes = rotation * part.axes;
     view.parts.push_back({&part, axes, origin});
     points.clear();
     for (const Vertex& vertex : part.mesh->vertices) {
-      points.push_back(to_image(view.intrinsics, axes * vertex.position + origin));
+      points.push_back(to_image(shot, axes * vertex.position + origin));
     }
     const int first = static_cast<int>(view.facets.size());
     const double area = draw(view, points);
@@ -130,16 +157,20 @@ void draw_face(View& view, const std::vector<Part>& parts, const cv::Affine3d& r
 
 }  // namespace
 
-View look(const Greenhouse& greenhouse, const Camera& camera, const Exposure& exposure) {
-  const cv::Size size = image_size_of(camera);
-  View view{.intrinsics = lens_of(camera).value_or(Intrinsics()),
+View look(const Greenhouse& greenhouse, const Lens& lens, const Exposure& exposure,
+          double readout_s) {
+  const cv::Size size = lens.size();
+  View view{.intrinsics = lens.intrinsics(),
             .facet_at = cv::Mat_<int>(size, -1),
-            .nearness = cv::Mat_<float>(size, 0.0F)};
+            .nearness = cv::Mat_<float>(size, 0.0F),
+            .row_from_camera = exposure.row_from_camera};
+  const Shot shot{&lens, &exposure, readout_s, greenhouse.options.wind_mm};
   std::vector<Silhouette> silhouettes;
-  draw_face(view, greenhouse.parts(exposure.row, exposure.side), exposure.row_from_camera,
+  draw_face(view, shot, greenhouse.parts(exposure.row, exposure.side), exposure.row_from_camera,
             silhouettes);
-  const cv::Vec3d from_other_rail(0, -towards_plants(exposure.side) * kRailToRailMm, 0);
-  draw_face(view, greenhouse.parts(exposure.row, opposite(exposure.side)),
+  const cv::Vec3d from_other_rail(
+      0, -towards_plants(exposure.side) * greenhouse.options.rail_to_rail_mm(), 0);
+  draw_face(view, shot, greenhouse.parts(exposure.row, opposite(exposure.side)),
             exposure.row_from_camera.translate(from_other_rail), silhouettes);
 
   cv::Mat patch;

@@ -6,6 +6,7 @@
 
 #include "lyco/core/mask.h"
 #include "lyco/simulate/drive.h"
+#include "lyco/simulate/lens.h"
 
 // What a camera has before it, ahead of any light or sensor.
 
@@ -40,10 +41,18 @@ struct View {
   cv::Mat_<int> facet_at;       ///< -1 where there is nothing.
   cv::Mat_<float> nearness;     ///< One over the depth in millimetres; 0 where there is nothing.
   std::vector<TrueMask> masks;  ///< Of the fruit of both faces; none is empty.
+  cv::Affine3f row_from_camera;
 };
 
-/// `camera` has a size and intrinsics.
-View look(const Greenhouse& greenhouse, const Camera& camera, const Exposure& exposure);
+/// A rolling shutter takes `readout_s` from the image's top to its bottom, and is half way down at
+/// the exposure's time.
+View look(const Greenhouse& greenhouse, const Lens& lens, const Exposure& exposure,
+          double readout_s = 0);
+
+/// How fast a still point moves in the axes of a camera that does not keep still, in mm/s.
+inline cv::Vec3d drift_of(const cv::Vec3d& point_mm, const Exposure& exposure) {
+  return point_mm.cross(exposure.radians_per_s) - exposure.mm_per_s;
+}
 
 /// The view's nearness at half size, which is all that shadows and depth need.
 cv::Mat_<float> coarse_nearness(const View& view);

@@ -37,7 +37,8 @@ TEST(View, FruitShowWhereTheTruthPutsThemForAnyCamera) {
     int whole = 0;
     for (const Exposure& exposure :
          plan_drive(greenhouse.options, rig, {.step_mm = 500, .faces = Faces::kBoth})) {
-      whole += check_whole_fruit(greenhouse, look(greenhouse, rig.cameras[0], exposure), exposure);
+      whole +=
+          check_whole_fruit(greenhouse, look(greenhouse, Lens(rig.cameras[0]), exposure), exposure);
     }
     EXPECT_GT(whole, 5);
   }
@@ -46,9 +47,10 @@ TEST(View, FruitShowWhereTheTruthPutsThemForAnyCamera) {
 TEST(View, RipeFruitAreRedAndTheRowBehindShows) {
   const Greenhouse greenhouse = grow_greenhouse({.length_m = 2});
   const Rig rig = load_rig("paper");
-  const View view = look(greenhouse, rig.cameras[0], plan_drive(greenhouse.options, rig, {})[40]);
+  const View view =
+      look(greenhouse, Lens(rig.cameras[0]), plan_drive(greenhouse.options, rig, {})[40]);
   Random random{1};
-  const cv::Mat image = photograph(view, random);
+  const cv::Mat image = photograph(view, Lens(rig.cameras[0]), {}, random);
   int ripe_behind = 0;
   for (const auto& [id, mask, share] : view.masks) {
     const TrueFruit& fruit = greenhouse.fruit_with(id);
