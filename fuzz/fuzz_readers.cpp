@@ -1,12 +1,14 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <ranges>
 
 #include "lyco/core/error.h"
 #include "lyco/io/image/image_file.h"
 #include "lyco/io/labels/reader.h"
 #include "lyco/io/rig_file.h"
 #include "lyco/io/rle.h"
+#include "lyco/io/table/workbook.h"
 #include "lyco/net/model_file.h"
 #include "lyco/run/read_season.h"
 #include "lyco/trial/harvest/pickings.h"
@@ -47,6 +49,19 @@ void check_masks(const Labels& labels) {
   }
 }
 
+/// A zip file of the parts in `text`, each a line with its name and then its XML, between form
+/// feeds. A mutated zip file would hardly ever get past its checksums.
+fs::path lay_down_workbook(char kind, std::string_view text) {
+  std::map<std::string, std::string> parts;
+  for (const auto piece : std::views::split(text, '\f')) {
+    const std::string part(piece.begin(), piece.end());
+    parts[part.substr(0, part.find('\n'))] = part.substr(part.find('\n') + 1);
+  }
+  fs::path path = lay_down(kind, "harvest.xlsx", "");
+  write_zip(path, parts);
+  return path;
+}
+
 void read_as(char kind, std::string_view text) {
   Progress silent;
   const auto read = [&](const char* name) {
@@ -64,6 +79,7 @@ void read_as(char kind, std::string_view text) {
   if (kind == 'g') read_rig(lay_down(kind, "rig.toml", text));
   if (kind == 'l') read_layout(lay_down(kind, "layout.csv", text), {"1", "R02"}, silent);
   if (kind == 'h') read_pickings(lay_down(kind, "harvest.csv", text), {"007", "b"}, silent);
+  if (kind == 'w') read_pickings(lay_down_workbook(kind, text), {"007", "b"}, silent);
   if (kind == 'p') read_season({lay_down(kind, "plots.csv", text)}, silent);
   if (kind == 'm') {
     // The header's length goes in front, or hardly any input would get past it.

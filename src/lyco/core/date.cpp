@@ -14,10 +14,12 @@ namespace {
 
 using Formats = std::initializer_list<const char*>;
 
+// A year of two digits comes last. 13-06-24 is not among them, since it may be ISO 8601 cut short.
 const Formats kPlainDates{"%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d.%m.%Y", "%d %b %Y",
-                          "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%Y%m%d"};
-const Formats kDayFirst{"%d/%m/%Y", "%d-%m-%Y"};
-const Formats kMonthFirst{"%m/%d/%Y", "%m-%d-%Y"};
+                          "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%Y%m%d",   "%d.%m.%y",
+                          "%d %b %y", "%d-%b-%y",  "%b %d, %y"};
+const Formats kDayFirst{"%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"};
+const Formats kMonthFirst{"%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"};
 const Formats kClocks{"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M", "%H%M%S"};
 
 /// Reads the start of `rest` by the first format that fits, and moves past it.
@@ -25,7 +27,7 @@ std::optional<std::tm> take(const char*& rest, Formats formats) {
   for (const char* format : formats) {
     std::tm fields{.tm_year = 70};
     const char* end = strptime(rest, format, &fields);
-    // A year of two digits might as well be the day.
+    // %Y takes a number of two digits too, which might as well be the day.
     if (end == nullptr || fields.tm_year < 0 || fields.tm_year >= 300) continue;
     rest = end;
     return fields;

@@ -5,9 +5,7 @@
 #include "lyco/core/text.h"
 
 namespace lyco {
-namespace {
 
-/// Cells pasted from a web page end in spaces that do not break.
 std::string_view trim_cell(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   for (text = trim(text); text.starts_with(kNoBreakSpace); text = trim(text)) {
@@ -16,8 +14,6 @@ std::string_view trim_cell(std::string_view text) {
   for (; text.ends_with(kNoBreakSpace); text = trim(text)) text.remove_suffix(kNoBreakSpace.size());
   return text;
 }
-
-}  // namespace
 
 bool CsvReader::next(std::vector<std::string>& cells) {
   cells.clear();

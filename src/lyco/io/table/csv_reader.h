@@ -7,6 +7,9 @@
 
 namespace lyco {
 
+/// Cells pasted from a web page end in spaces that do not break, which go too.
+std::string_view trim_cell(std::string_view text);
+
 /// Splits text into records of cells, as RFC 4180 does, with any line ends. Spaces around a cell
 /// are dropped, and quotes that do not enclose a whole cell are part of it.
 class CsvReader {
@@ -16,7 +19,6 @@ class CsvReader {
   /// False at the end of the text.
   bool next(std::vector<std::string>& cells);
 
-  char separator() const { return separator_; }
   /// Where the last record began, from 1.
   int line() const { return line_; }
 

@@ -7,11 +7,13 @@
 
 #include "lyco/core/date.h"
 #include "lyco/io/files.h"
+#include "lyco/io/table/workbook_reader.h"
 
 namespace lyco {
 
-/// A user's table, as people and spreadsheets save one: with commas, semicolons or tabs, a title
-/// above the header, empty lines, quotes and decimal commas.
+/// A user's table, as people and spreadsheets save one: an xlsx workbook, or text with commas,
+/// semicolons or tabs. It may have a title above the header, empty lines, totals and decimal
+/// commas.
 ///
 /// Columns are asked for by their name in lower case: `start_mm` finds "Start (mm)" too. They are
 /// read whole, since one cell may settle what another means. Each has `size()` entries. Every error
@@ -19,8 +21,10 @@ namespace lyco {
 class Sheet {
  public:
   /// The header is the first line that has all the `required` columns. Here and below, "a|b" asks
-  /// for a column with either name.
-  Sheet(const fs::path& path, const std::vector<std::string>& required);
+  /// for a column with either name. Of a workbook, the sheet that has such a header is read. If
+  /// several have, it is the one with `sheet_word` (in lower case) in its name, or it is refused.
+  Sheet(const fs::path& path, const std::vector<std::string>& required,
+        std::string_view sheet_word = "");
 
   /// The lines below the header, less the empty ones. There is at least one.
   std::size_t size() const { return lines_.size(); }
@@ -37,7 +41,10 @@ class Sheet {
   // These give "" or nothing for an empty cell, for NA, and throughout if the column is absent.
   std::vector<std::string> texts(std::string_view column) const;
   std::vector<std::optional<double>> optional_numbers(std::string_view column) const;
-  std::vector<std::optional<Time>> optional_times(std::string_view column) const;
+  /// `order` is for 01/02/2024, where no other cell settles it. In a column that is asked for as a
+  /// date, a spreadsheet's count of days is one too.
+  std::vector<std::optional<Time>> optional_times(std::string_view column,
+                                                  DateOrder order = DateOrder::kUnknown) const;
 
   /// Without the apostrophe that a CsvWriter puts before a formula.
   std::string_view cell(std::size_t entry, std::size_t column) const;
@@ -48,10 +55,14 @@ class Sheet {
   std::string place(std::size_t entry, std::string_view column = "") const;
 
  private:
+  void add_line(SheetLine line, const std::vector<std::size_t>& required);
+  CellKind kind(std::size_t entry, std::size_t column) const;
+
   std::string file_;
-  char separator_ = ',';
+  std::optional<char> separator_;  ///< A workbook has none.
   std::vector<std::string> header_;
   std::vector<std::string> cells_;
+  std::vector<CellKind> kinds_;      ///< One for each of a workbook's `cells_`.
   std::vector<std::size_t> starts_;  ///< Of each entry in `cells_`, and the end of the last.
   std::vector<int> lines_;
 };

@@ -91,6 +91,23 @@ TEST_F(SheetTest, LetsAColumnSettleItsDates) {
               FailsWith("line 2, column date", "2024-02-01 or 2024-01-02"));
 }
 
+TEST_F(SheetTest, ReadsShortYearsAndCountsOfDays) {
+  for (const std::string date : {"6/13/24", "13/6/24", "13-Jun-24", "13.06.24", "45456", "45456.0"})
+    EXPECT_EQ(format_time(read("plot,kg,date\na,1," + date).times("date")[0]), "2024-06-13");
+  EXPECT_EQ(format_time(read("plot;kg;date\na;1;45456,75").times("date")[0]),
+            "2024-06-13T18:00:00");
+  EXPECT_THAT([&] { read("plot,kg,date\na,1,6/7/24").times("date"); }, FailsWith("may be"));
+  // These may be seconds.
+  EXPECT_THAT([&] { read("plot,kg,time\na,1,45456").times("time"); }, FailsWith("not a date"));
+}
+
+TEST_F(SheetTest, SkipsTotalsInAnyColumn) {
+  EXPECT_THAT(read("date,plot,kg,note\nx,a,1,total\n,a Total,1\n,Total:,1\n,,1,TOTAL\n"
+                   "Grand total,2,1\nx,b,2\n")
+                  .names("plot"),
+              ElementsAre("a", "b"));
+}
+
 TEST_F(SheetTest, ReadsBackWhateverWasWritten) {
   const std::vector<std::string> pieces{"=",  "+",  "-", "@", "\"", ",", ";",
                                         "\n", "\t", " ", "0", "œ",  "x", "#"};

@@ -7,6 +7,7 @@
 #include <pugixml.hpp>
 
 #include "lyco/core/error.h"
+#include "lyco/io/table/workbook_reader.h"
 
 // The least of Office Open XML (ECMA-376) that gives typed cells, a bold header that stays in
 // view, and filters.
@@ -17,8 +18,6 @@ namespace {
 constexpr std::string_view kSchemas = "http://schemas.openxmlformats.org";
 constexpr std::string_view kPartType =
     "application/vnd.openxmlformats-officedocument.spreadsheetml";
-/// A date is a count of days, in which 1970-01-01 is this.
-constexpr int kDayOf1970 = 25'569;
 
 /// Places in `kStyles`' cellXfs.
 enum class Style : std::uint8_t { kNumber, kText, kDate, kHeader };
@@ -78,7 +77,7 @@ class SheetXml : pugi::xml_writer {
       cell.append_child("is").append_child("t").text() = spell_controls(*words).c_str();
     } else if (const auto* date = std::get_if<Date>(&value)) {
       cell.append_attribute("s") = static_cast<int>(Style::kDate);
-      cell.append_child("v").text() = date->days + kDayOf1970;
+      cell.append_child("v").text() = date->days + kSerialOf1970;
     } else {
       cell.append_child("v").text() = fmt::to_string(std::get<double>(value)).c_str();
     }
@@ -166,7 +165,10 @@ std::map<std::string, std::string> workbook_parts(const std::vector<Table>& tabl
 }  // namespace
 
 void write_workbook(const fs::path& path, const std::vector<Table>& tables) {
-  const auto parts = workbook_parts(tables);
+  write_zip(path, workbook_parts(tables));
+}
+
+void write_zip(const fs::path& path, const std::map<std::string, std::string>& parts) {
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
       zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
   const auto require = [&](bool done) {
