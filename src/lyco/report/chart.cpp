@@ -76,8 +76,13 @@ void to_json(Json& json, const Chart& chart) {
       if (series.dots) dots += "M" + place + "h0";
       if (i < series.marks.size()) marks += "M" + place + mark_path(series.marks[i++]);
     }
-    json["series"].push_back(
-        {{"name", series.name}, {"line", line}, {"dots", dots}, {"marks", marks}});
+    const std::size_t turn = json["series"].size();
+    const std::string plain = fmt::format("var(--series{}, var(--series{}))", turn % 12, turn % 6);
+    json["series"].push_back({{"name", series.name},
+                              {"colour", series.colour.empty() ? plain : series.colour},
+                              {"line", line},
+                              {"dots", dots},
+                              {"marks", marks}});
   }
 }
 

@@ -18,6 +18,7 @@ struct Series {
   bool line = true;
   bool dots = false;
   std::vector<Mark> marks;  ///< None, or one for each point; the line is then dashed.
+  std::string colour;       ///< As CSS. Default: the next of those that mean nothing.
 };
 
 struct Chart {

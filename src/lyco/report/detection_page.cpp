@@ -15,14 +15,6 @@ namespace lyco {
 namespace {
 
 constexpr int kOverlayLongSide = 1920;
-constexpr const char* kGreen = "#5aa544";
-constexpr const char* kRed = "#d8352a";
-const cv::Vec3b& kRejectedColour = colour::kMagenta;
-
-cv::Vec3b outline_colour(std::optional<bool> ripe) {
-  if (!ripe) return colour::kWhite;
-  return *ripe ? colour::kYellow : colour::kCyan;
-}
 
 struct Slice {
   std::string name;
@@ -45,18 +37,15 @@ void add_bar(const std::string& title, const std::vector<Slice>& shares, Json& b
 
 Json ripeness_bars(const Totals& totals) {
   std::vector<Slice> by_class;
-  constexpr std::array kUnripeColours{kGreen, "#eba22c", "#3f8fbf", "#9a6bb5", "#8a9490"};
-  std::size_t unripe = 0;
-  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
-    const auto& [name, ripe] = totals.classes[i];
-    by_class.push_back({name, totals.by_class[i],
-                        ripe ? kRed : kUnripeColours.at(unripe++ % kUnripeColours.size())});
-  }
+  const std::vector<std::string> colours = class_colours(totals.classes);
+  for (std::size_t i = 0; i < totals.classes.size(); ++i)
+    by_class.push_back({totals.classes[i].name, totals.by_class[i], colours[i]});
   const auto& seen = totals.agreement;
   Json bars = Json::array();
   if (by_class.size() > 1) add_bar("By the model's class", by_class, bars);
   add_bar("By colour (more than half of the fruit is red)",
-          {{"unripe", seen[0][0] + seen[1][0], kGreen}, {"ripe", seen[0][1] + seen[1][1], kRed}},
+          {{"unripe", seen[0][0] + seen[1][0], css_colour(colour::kUnripe)},
+           {"ripe", seen[0][1] + seen[1][1], css_colour(colour::kRipe)}},
           bars);
   return bars;
 }
@@ -67,9 +56,9 @@ cv::Mat draw_detections(const cv::Mat& image, const std::vector<Detection>& dete
   Overlay overlay(image, kOverlayLongSide);
   for (const Detection& one : detections) {
     if (one.rejected()) {
-      overlay.draw(Instance::of(one), kRejectedColour, "x");
+      overlay.draw(Instance::of(one), colour::kFalse, "x");
     } else {
-      overlay.draw(Instance::of(one), outline_colour(one.ripe),
+      overlay.draw(Instance::of(one), ripeness_colour(one.ripe),
                    one.sphere ? fmt::format("{:.0f}mm", one.sphere->diameter_mm)
                               : format_figure(one.score, 2));
     }
@@ -106,20 +95,20 @@ std::string DetectionPage::render(const Totals& totals, const DetectorInfo& info
                     {std::to_string(totals.images - totals.failed()), "images done"},
                     {std::to_string(totals.failed()), "failed"}},
       .gallery = {"Overlays",
-                  {{"ripe", css_colour(outline_colour(true))},
-                   {"unripe", css_colour(outline_colour(false))}},
+                  {{"ripe", css_colour(ripeness_colour(true))},
+                   {"unripe", css_colour(ripeness_colour(false))}},
                   {pictures.begin(), pictures.end()}}};
   page.warnings = totals.warnings();
   if (totals.from_footage) page.subtitle += " To count each fruit once, use lyco survey.";
   if (totals.rejected > 0) {
     page.headlines.insert(page.headlines.begin() + 3,
                           {std::to_string(totals.rejected), "rejected by depth"});
-    page.gallery.keys.push_back({"rejected by depth", css_colour(kRejectedColour)});
+    page.gallery.keys.push_back({"rejected by depth", css_colour(colour::kFalse)});
   }
   if (const int unknown = totals.fruit - totals.ripe - totals.unripe; unknown > 0) {
     page.warnings.push_back(
         fmt::format("{} fruit are in grey images, so their ripeness is not known.", unknown));
-    page.gallery.keys.push_back({"not known", css_colour(outline_colour(std::nullopt))});
+    page.gallery.keys.push_back({"not known", css_colour(ripeness_colour(std::nullopt))});
   }
   Table images = image_table(images_);
   images.add("overlay",

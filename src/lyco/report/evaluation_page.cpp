@@ -30,11 +30,16 @@ Chart precision_recall_chart(const Scores& scores) {
     return tally.tp + tally.fn;
   });
   if (classes.size() > kMaxCurves) chart.title += ", for the most common classes";
+  std::vector<FruitClass> named;
+  named.reserve(scores.classes.size());
+  for (const std::string& name : scores.classes) named.push_back({name});
+  const std::vector<std::string> colours = class_colours(named);
   for (const std::size_t i : classes | std::views::take(kMaxCurves)) {
     const CocoScores::OfClass& of_class = scores.best_coco().classes[i];
     if (!of_class.ap50) continue;
     Series& series = chart.series.emplace_back(
-        Series{.name = fmt::format("{}: AP50 {:.3f}", scores.classes[i], *of_class.ap50)});
+        Series{.name = fmt::format("{}: AP50 {:.3f}", scores.classes[i], *of_class.ap50),
+               .colour = colours[i]});
     for (int point = 0; point < kRecallPoints && of_class.curve50.at(point) > 0; ++point) {
       series.points.emplace_back(point / (kRecallPoints - 1.0), of_class.curve50.at(point));
     }
@@ -64,13 +69,13 @@ Page::Picture draw_errors(const cv::Mat& pixels, const LabelledImage& truth,
   Overlay overlay(pixels, kPictureLongSide);
   for (std::size_t i = 0; const Instance& instance : found.instances) {
     const Outcome outcome = matching.found[i++];
-    if (outcome == Outcome::kPaired) overlay.draw(instance, colour::kCyan);
+    if (outcome == Outcome::kPaired) overlay.draw(instance, colour::kFruit);
     if (outcome == Outcome::kUnpaired) {
-      overlay.draw(instance, colour::kMagenta, format_figure(score_of(instance), 2));
+      overlay.draw(instance, colour::kFalse, format_figure(score_of(instance), 2));
     }
   }
   for (std::size_t i = 0; const Instance& instance : truth.instances) {
-    if (matching.truth[i++] == Outcome::kUnpaired) overlay.draw(instance, colour::kYellow);
+    if (matching.truth[i++] == Outcome::kUnpaired) overlay.draw(instance, colour::kMissed);
   }
   const auto [tp, fp, fn] = Tally::of(matching);
   return {fmt::format("{}: {} found, {} missed, {} false", truth.name, tp, fn, fp),
@@ -79,9 +84,9 @@ Page::Picture draw_errors(const cv::Mat& pixels, const LabelledImage& truth,
 
 void add_worst_images(const Scores& scores, const Labels& truth, const Labels& found, Page& page) {
   page.gallery = {"The worst images",
-                  {{"found", css_colour(colour::kCyan)},
-                   {"missed", css_colour(colour::kYellow)},
-                   {"false alarm", css_colour(colour::kMagenta)}}};
+                  {{"found", css_colour(colour::kFruit)},
+                   {"missed", css_colour(colour::kMissed)},
+                   {"false alarm", css_colour(colour::kFalse)}}};
   if (scores.classes.size() > 1) {
     page.gallery.title += " (a fruit with the wrong class counts as missed, and as a false alarm)";
   }

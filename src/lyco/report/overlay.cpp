@@ -1,7 +1,5 @@
 #include "lyco/report/overlay.h"
 
-#include <fmt/format.h>
-
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/core/trace.h"
@@ -16,10 +14,6 @@ constexpr int kEmbeddedLongSide = 800;
 constexpr int kFractionBits = 4;
 
 }  // namespace
-
-std::string css_colour(const cv::Vec3b& rgb) {
-  return fmt::format("#{:02x}{:02x}{:02x}", rgb[0], rgb[1], rgb[2]);
-}
 
 Overlay::Overlay(const cv::Mat& image, int long_side)
     : scale_(std::min(1.0, 1.0 * long_side / std::max(image.cols, image.rows))) {
@@ -37,8 +31,11 @@ void Overlay::draw(const Instance& instance, const cv::Vec3b& rgb, const std::st
       outline.emplace_back((point * scale_ - cv::Point2d(0.5, 0.5)) * (1 << kFractionBits));
     }
   }
-  cv::polylines(picture_, outlines, /*isClosed=*/true, rgb, cvRound(1.7 * unit), cv::LINE_AA,
-                kFractionBits);
+  // A dark rim keeps the line clear of a fruit or a leaf of its own colour.
+  for (const auto& [ink, width] : {std::pair(cv::Vec3b(), 3.6), {rgb, 1.7}}) {
+    cv::polylines(picture_, outlines, /*isClosed=*/true, ink, cvRound(width * unit), cv::LINE_AA,
+                  kFractionBits);
+  }
 
   const double font_scale = 0.42 * unit;
   const int stroke = cvRound(unit);
@@ -49,7 +46,7 @@ void Overlay::draw(const Instance& instance, const cv::Vec3b& rgb, const std::st
       cv::Point(instance.box.centre() * scale_) + cv::Point(-text.width, text.height) / 2;
   cv::putText(picture_, label, origin, cv::FONT_HERSHEY_SIMPLEX, font_scale, cv::Scalar(),
               stroke + 2, cv::LINE_AA);
-  cv::putText(picture_, label, origin, cv::FONT_HERSHEY_SIMPLEX, font_scale, rgb, stroke,
+  cv::putText(picture_, label, origin, cv::FONT_HERSHEY_SIMPLEX, font_scale, colour::kFruit, stroke,
               cv::LINE_AA);
 }
 

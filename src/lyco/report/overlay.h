@@ -4,18 +4,9 @@
 #include <string>
 
 #include "lyco/io/labels/labels.h"
+#include "lyco/report/colours.h"
 
 namespace lyco {
-
-/// RGB. They stand out against leaves and fruit, and from each other for the colour-blind too.
-namespace colour {
-inline const cv::Vec3b kYellow{255, 221, 0};
-inline const cv::Vec3b kCyan{0, 210, 255};
-inline const cv::Vec3b kMagenta{255, 50, 200};
-inline const cv::Vec3b kWhite{255, 255, 255};
-}  // namespace colour
-
-std::string css_colour(const cv::Vec3b& rgb);
 
 /// A copy of an image to draw on, reduced to at most `long_side`.
 class Overlay {

@@ -3,6 +3,7 @@
 #include <inja/inja.hpp>
 
 #include "lyco/core/version.h"
+#include "lyco/report/colours.h"
 #include "lyco/report/templates.h"
 
 namespace lyco {
@@ -41,7 +42,7 @@ std::string render_page(const std::string& template_name, const Page& page, Json
       [&](const std::filesystem::path& /*folder*/, const std::string& name) {
         return environment.parse(kTemplates.at(name));
       });
-  extra.update({{"page", page}, {"version", kVersion}});
+  extra.update({{"page", page}, {"version", kVersion}, {"colours", colour_variables()}});
   return environment.render(kTemplates.at(template_name), extra);
 }
 

@@ -74,14 +74,14 @@ Page::Gallery overlays(const Study& study, bool by_ripeness, const std::string& 
   const auto picture_of = [&](const LabelledImage& image) {
     Overlay overlay(study.example_pixels, /*long_side=*/800);
     for (const Instance& instance : image.instances)
-      overlay.draw(instance, by_ripeness && instance.class_index == kRipeClass ? colour::kYellow
-                                                                               : colour::kCyan);
+      overlay.draw(instance, by_ripeness ? ripeness_colour(instance.class_index == kRipeClass)
+                                         : colour::kFruit);
     return embed_picture(overlay.picture());
   };
   Page::Gallery gallery{.title = fmt::format("{}: {}", title, study.example),
                         .pictures = {{"labels", picture_of(study.example_labels)}}};
   if (by_ripeness) {
-    gallery.keys = {{"ripe", css_colour(colour::kYellow)}, {"unripe", css_colour(colour::kCyan)}};
+    gallery.keys = {{"ripe", css_colour(colour::kRipe)}, {"unripe", css_colour(colour::kUnripe)}};
   }
   for (const Method& method : study.methods) {
     gallery.pictures.push_back({method.name(), picture_of(method.example)});
