@@ -3,11 +3,11 @@ lyco_embed_templates(report/pages report/templates.h.in lyco/report/templates.h)
 
 # A layer sees the headers of its own links, and of their PUBLIC ones. Those that keep io PRIVATE
 # hand no files on, so detect, tracking and pipeline cannot touch any.
-lyco_layer(core PUBLIC fmt::fmt opencv_core opencv_imgproc TBB::tbb)
+lyco_layer(core PUBLIC fmt::fmt opencv_core opencv_imgproc TBB::tbb PRIVATE ${CMAKE_DL_LIBS})
 lyco_layer(measure PUBLIC lyco_core)
 lyco_layer(io PUBLIC lyco_measure nlohmann_json::nlohmann_json simdjson::simdjson
            PRIVATE JPEG::JPEG OpenSSL::Crypto opencv_imgcodecs PkgConfig::exif PkgConfig::zip pugixml::pugixml
-                   tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+                   tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 lyco_layer(net PUBLIC lyco_core PRIVATE lyco_io)
 lyco_layer(engine PUBLIC lyco_net PRIVATE lyco_io DNNL::dnnl OpenMP::OpenMP_CXX)
 lyco_layer(detect PUBLIC lyco_engine lyco_measure)
@@ -39,6 +39,7 @@ install(TARGETS lyco)
 lyco_module(video io SOURCES io/video/modules/video.cpp LINKS PkgConfig::ffmpeg)
 lyco_module(video_writer io SOURCES io/video/modules/video_writer.cpp LINKS opencv_videoio)
 lyco_module(recording io SOURCES io/video/modules/recording.cpp LINKS realsense2::realsense2)
+lyco_module(aruco measure SOURCES measure/modules/aruco.cpp LINKS opencv_objdetect)
 add_subdirectory(onnx)
 
 # The library for other programs. It shows nothing but api/library/lyco.h, which they know as

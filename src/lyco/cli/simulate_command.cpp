@@ -163,6 +163,13 @@ void add_simulate_command(Program& program) {
              "How far each camera may hang off the rig's angles");
   add_number(command, "--wind", "MM", greenhouse.wind_mm, 0, 100, "How far the plants sway");
   command.add_flag("--single-row", greenhouse.single_row, "Both faces show the same plants");
+  command.add_flag("--markers", greenhouse.markers, "Hang a marker at each edge of each plot");
+  command
+      .add_option("--hidden-markers", greenhouse.hidden_markers,
+                  "The share of them that cannot be seen")
+      ->check(between(0, 1))
+      ->needs("--markers")
+      ->type_name("X");
   command.add_flag("--daylight", options->daylight, "Sun and sky, and no flash");
   add_video_options(command, options->hand, options->phone);
 }

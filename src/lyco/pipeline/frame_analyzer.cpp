@@ -4,6 +4,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/measure/depth_filter.h"
+#include "lyco/measure/markers.h"
 #include "lyco/measure/measurement.h"
 #include "lyco/tracking/survey_frame.h"
 
@@ -20,6 +21,7 @@ bool is_black(const cv::Mat& image) {
 void prepare_for_survey(const Pixels& pixels, FrameResult& result) {
   for (const Detection& detection : result.detections)
     result.sightings.push_back(sighting_of(detection, pixels));
+  if (result.frame.number && pixels.depth.empty()) result.markers = find_markers(pixels.colour);
   result.coarse_depth = coarse_depth(pixels.depth, result.frame.camera);
   if (result.detections.empty() && is_black(pixels.colour)) result.flaw = "dark";
   if (result.frame.number && pixels.depth.empty()) result.corners = find_corners(pixels.colour);

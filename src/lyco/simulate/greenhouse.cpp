@@ -5,6 +5,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/simulate/plant.h"
+#include "lyco/simulate/tags.h"
 
 namespace lyco::sim {
 namespace {
@@ -26,8 +27,8 @@ std::vector<TruePlot> lay_out_plots(const GreenhouseOptions& options) {
     for (int i = 0; i < per_row; ++i) {
       const std::size_t in_block = plots.size() % genotypes.size();
       if (in_block == 0) random.shuffle(genotypes);
-      plots.push_back(
-          {fmt::format("P{}", plots.size() + 1), row, edge(i), edge(i + 1), genotypes[in_block]});
+      plots.push_back({fmt::format("P{}", plots.size() + 1), row, edge(i), edge(i + 1),
+                       genotypes[in_block], static_cast<int>(plots.size() / genotypes.size()) + 1});
     }
   }
   return plots;
@@ -72,6 +73,8 @@ Greenhouse grow_greenhouse(const GreenhouseOptions& options) {
   for (int row = 1; row <= options.rows; ++row) {
     for (const Side side : {Side::kRight, Side::kLeft}) grow_face(greenhouse, row, side);
   }
+  greenhouse.sheets.resize(greenhouse.faces.size());
+  if (options.markers) hang_markers(greenhouse);
   return greenhouse;
 }
 

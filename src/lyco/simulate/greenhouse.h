@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct GreenhouseOptions {
   /// A row has the right face's plants alone, and a rail on either side of them.
   bool single_row = false;
   double wind_mm = 0;  ///< How far the plants sway to either side.
+  bool markers = false;
+  double hidden_markers = 0;      ///< The share of them that is missing.
+  double marker_height_mm = 930;  ///< They hang at about this height.
 
   double rail_to_rail_mm() const { return single_row ? 2 * kRailToStemsMm : kRailToRailMm; }
 };
@@ -46,7 +50,7 @@ struct TrueFruit {
   int plot = 0;  ///< Into the greenhouse's plots.
   cv::Point3d centre_mm;
   double diameter_mm = 0;  ///< Of the sphere with the same volume.
-  double ripeness = 0;     ///< From 0, green, to 1, red all over.
+  double ripeness = 0;     ///< The share of its skin that has turned red.
 
   /// At 1 g/cm3.
   double weight_g() const { return CV_PI / 6 * std::pow(diameter_mm / 10, 3); }
@@ -73,18 +77,30 @@ struct TruePlot {
   double start_mm = 0;
   double end_mm = 0;
   Genotype genotype;
+  int block = 0;         ///< From 1.
+  int start_marker = 0;  ///< The marker at its end has the next number.
 };
+
+/// What one aisle sees of a marker.
+struct TrueMarker {
+  int id = 0;
+  int row = 0;
+  Side side = Side::kRight;
+  cv::Point3d centre_mm;
+};
+
+inline std::size_t face_index(int row, Side side) { return 2 * (row - 1) + static_cast<int>(side); }
 
 struct Greenhouse {
   GreenhouseOptions options;
   std::vector<TruePlot> plots;
   std::vector<TrueFruit> fruit;  ///< By id.
+  /// These two go by `face_index`, and then by ascending x.
   std::vector<std::vector<Part>> faces;
+  std::vector<std::vector<Part>> sheets;
+  std::vector<std::shared_ptr<const Mesh>> sheet_meshes;
+  std::vector<TrueMarker> markers;
 
-  /// By ascending x.
-  const std::vector<Part>& parts(int row, Side side) const {
-    return faces[2 * (row - 1) + static_cast<int>(side)];
-  }
   const TrueFruit& fruit_with(int id) const { return fruit[id - 1]; }
 };
 

@@ -46,22 +46,30 @@ cv::Vec3f skin_colour(float ripeness) {
 }  // namespace
 
 const Material& material_of(Surface surface) {
-  static const std::array<Material, 4> kMaterials = [] {
+  static const std::array<Material, 5> kMaterials = [] {
     Random random{0};
-    return std::array<Material, 4>{{{mottling(0.015, 0.008, random), 130, 80},
+    return std::array<Material, 5>{{{mottling(0.015, 0.008, random), 130, 80},
                                     {leaf_texture(random), 22, 6},
                                     {mottling(0.05, 0.06, random), 26, 5},
-                                    {mottling(0.04, 0.01, random), 30, 10}}};
+                                    {mottling(0.04, 0.01, random), 30, 10},
+                                    {mottling(0.01, 0.005, random), 60, 14}}};
   }();
   return kMaterials.at(static_cast<std::size_t>(surface));
 }
 
 cv::Vec3f colour_at(const Part& part, const Vertex& vertex) {
   if (part.fruit == 0) return part.colour;
-  // Colour spreads from the blossom end, and the shoulders stay darker.
+  // Red spreads from the blossom end, and covers the share of the skin that the ripeness gives: on
+  // a ball, the share below a level is in proportion to its height. The shoulders stay darker.
   const float up = vertex.position[2];
-  const float ripeness = part.ripeness - 0.8F * up * part.ripeness * (1 - part.ripeness);
-  return skin_colour(ripeness).mul(part.colour) * ((1 - 0.08F * up) / 255);
+  const float share = part.ripeness;
+  const float below = std::clamp((up + 1) / 2, 0.01F, 0.99F);
+  const float blush = 1e-3F + 1.5F * std::min(share, 1 - share);
+  const float turned = std::clamp(0.5F + (share - below) / blush, 0.0F, 1.0F);
+  // In Laboro's photos a fruit is still orange until nearly all of it has turned.
+  const float red = 0.28F + 0.4F * share + 3.2F * std::max(share - 0.9F, 0.0F);
+  return skin_colour(std::lerp(0.4F * share, red, turned)).mul(part.colour) *
+         ((1 - 0.08F * up) / 255);
 }
 
 }  // namespace lyco::sim

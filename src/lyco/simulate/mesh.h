@@ -9,7 +9,7 @@
 
 namespace lyco::sim {
 
-enum class Surface : std::uint8_t { kSkin, kLeaf, kStem, kPlastic };
+enum class Surface : std::uint8_t { kSkin, kLeaf, kStem, kPlastic, kPaper };
 
 struct Vertex {
   cv::Vec3f position;
@@ -33,6 +33,7 @@ struct Part {
   cv::Vec3f colour;    ///< RGB from 0 to 255 under the flash; a fruit's is multiplied by its hue.
   int fruit = 0;       ///< The fruit's id; 0 for anything else.
   float ripeness = 0;  ///< A fruit's.
+  bool leaflet = false;
 };
 
 /// Lobed and dimpled, with its stalk end towards +z, and the volume and centre of the unit sphere.

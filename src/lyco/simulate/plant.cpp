@@ -89,6 +89,7 @@ void Grower::grow_leaf(cv::Vec3d from) {
     const double length = size * length_mm * random_->uniform(0.8, 1.2);
     parts_.push_back({&leaflet_mesh(*random_), axes_along(along, facing, cv::Vec3d::all(length)),
                       from, (colour + vary(colour)) / 2});
+    parts_.back().leaflet = true;
   };
 
   // Trolleys keep the aisle clear, so leaves reach less far across the row than along it.

@@ -49,6 +49,22 @@ Table frame_table(const std::vector<Exposure>& exposures, const Rig& rig) {
       .with("heading", &Exposure::heading);
 }
 
+Table plot_table(const std::vector<TruePlot>& plots, bool by_markers) {
+  const auto genotype = [](const TruePlot& plot) { return plot.genotype.name; };
+  TableOf table("layout", plots);
+  table.with("plot", &TruePlot::name);
+  if (by_markers) {
+    return table.with("start_marker", &TruePlot::start_marker)
+        .with("end_marker", [](const TruePlot& plot) { return plot.start_marker + 1; })
+        .with("genotype", genotype)
+        .with("block", &TruePlot::block);
+  }
+  return table.with("row", &TruePlot::row)
+      .with("start_mm", &TruePlot::start_mm)
+      .with("end_mm", &TruePlot::end_mm)
+      .with("genotype", genotype);
+}
+
 }  // namespace
 
 std::vector<std::string> RunFiles::names() {
@@ -103,12 +119,7 @@ void RunFiles::commit(const std::vector<TruePlot>& plots) {
     write_file(folder_ / "rig.toml", rig_text(*rig_));
   }
   write_csv(folder_ / "layout.csv",
-            TableOf("layout", plots)
-                .with("plot", &TruePlot::name)
-                .with("row", &TruePlot::row)
-                .with("start_mm", &TruePlot::start_mm)
-                .with("end_mm", &TruePlot::end_mm)
-                .with("genotype", [](const TruePlot& plot) { return plot.genotype.name; }));
+            plot_table(plots, options_->greenhouse.markers && format_ == RunFormat::kVideo));
 }
 
 }  // namespace lyco::sim

@@ -106,6 +106,8 @@ Json run_record(const SimulateOptions& options, const DriveOptions& drive, const
             {"mount_error_deg", options.mount_error_deg},
             {"single_row", options.greenhouse.single_row},
             {"wind_mm", options.greenhouse.wind_mm},
+            {"markers", options.greenhouse.markers},
+            {"hidden_markers", options.greenhouse.hidden_markers},
             {"daylight", options.daylight},
             {"video", drive.hand ? video_record(*drive.hand, options.phone) : Json()},
             {"missed", options.faults.missed},
@@ -118,7 +120,9 @@ Json run_record(const SimulateOptions& options, const DriveOptions& drive, const
 Simulated simulate(const SimulateOptions& options, Progress& progress) {
   const Rig rig = choose_cameras(options);
   const DriveOptions drive = choose_drive(options);
-  const Greenhouse greenhouse = grow_greenhouse(options.greenhouse);
+  GreenhouseOptions crop = options.greenhouse;
+  crop.marker_height_mm = rig.cameras.front().position_mm[2];
+  const Greenhouse greenhouse = grow_greenhouse(crop);
   const Rig true_rig = mount_badly(rig, options.mount_error_deg, options.greenhouse.seed);
   const std::vector<Exposure> exposures = plan_drive(options.greenhouse, true_rig, drive);
   std::vector<Lens> lenses;

@@ -61,6 +61,18 @@ Table position_table(const std::vector<TruePicture>& pictures) {
   return table;
 }
 
+Table marker_table(const std::vector<TrueMarker>& markers) {
+  return TableOf("markers", markers)
+      .with("marker", &TrueMarker::id)
+      .with("row", &TrueMarker::row)
+      .with("side", [](const TrueMarker& one) { return side_name(one.side); })
+      .with(
+          "x_mm", [](const TrueMarker& one) { return one.centre_mm.x; }, 2)
+      .with(
+          "y_mm", [](const TrueMarker& one) { return one.centre_mm.y; }, 2)
+      .with("z_mm", [](const TrueMarker& one) { return one.centre_mm.z; }, 2);
+}
+
 }  // namespace
 
 TruthFiles::TruthFiles(const fs::path& folder, const Greenhouse& greenhouse, DetectionFaults faults)
@@ -105,6 +117,8 @@ void TruthFiles::add(const TruePicture& picture) {
 std::vector<TrueFruit> TruthFiles::commit() {
   for (CocoWriter* writer : {&near_, &all_, &detections_}) writer->commit();
   write_csv(folder_ / "positions.csv", position_table(pictures_));
+  if (greenhouse_->options.markers)
+    write_csv(folder_ / "markers.csv", marker_table(greenhouse_->markers));
 
   const auto record = [&](const TrueFruit& fruit) { return records_[fruit.id - 1]; };
   const auto is_visible = [&](const TrueFruit& fruit) {

@@ -166,12 +166,21 @@ View look(const Greenhouse& greenhouse, const Lens& lens, const Exposure& exposu
             .row_from_camera = exposure.row_from_camera};
   const Shot shot{&lens, &exposure, readout_s, greenhouse.options.wind_mm};
   std::vector<Silhouette> silhouettes;
-  draw_face(view, shot, greenhouse.parts(exposure.row, exposure.side), exposure.row_from_camera,
-            silhouettes);
-  const cv::Vec3d from_other_rail(
+  const cv::Vec3d from_next_rail(
       0, -towards_plants(exposure.side) * greenhouse.options.rail_to_rail_mm(), 0);
-  draw_face(view, shot, greenhouse.parts(exposure.row, opposite(exposure.side)),
-            exposure.row_from_camera.translate(from_other_rail), silhouettes);
+  const cv::Affine3d beyond = exposure.row_from_camera.translate(from_next_rail);
+  for (const auto* parts : {&greenhouse.faces, &greenhouse.sheets}) {
+    draw_face(view, shot, (*parts)[face_index(exposure.row, exposure.side)],
+              exposure.row_from_camera, silhouettes);
+    draw_face(view, shot, (*parts)[face_index(exposure.row, opposite(exposure.side))], beyond,
+              silhouettes);
+  }
+  // Of the row across the next aisle, only the markers are drawn.
+  const int next_row = exposure.row + towards_plants(exposure.side);
+  if (next_row >= 1 && next_row <= greenhouse.options.rows) {
+    draw_face(view, shot, greenhouse.sheets[face_index(next_row, exposure.side)], beyond,
+              silhouettes);
+  }
 
   cv::Mat patch;
   for (const auto& [fruit, facets, bounds, area] : silhouettes) {
