@@ -68,7 +68,10 @@ std::vector<Detection> detections_in(nb::handle colour, nb::handle depth, bool b
                                      const auto& find) {
   const HeldImage held_colour = HeldImage::colour(colour, bgr);
   const HeldImage held_depth = HeldImage::depth(depth);
-  return without_gil([&] { return find(held_colour.image(), held_depth.image()); });
+  FrameResult result = without_gil([&] { return find(held_colour.image(), held_depth.image()); });
+  if (is_unfit(result.depth_fit))
+    raise_warnings({"The depth was not used: " + fault_of(result.depth_fit).message() + "."});
+  return std::move(result.detections);
 }
 
 void bind_detector(nb::module_& module) {
@@ -91,8 +94,7 @@ void bind_detector(nb::module_& module) {
              const std::optional<Camera>& camera, bool bgr) {
             const auto find = [&](const auto&... images) {
               return analyze_images(self, {.camera = camera.value_or(Camera())}, images...,
-                                    Task::kDetect)
-                  .detections;
+                                    Task::kDetect);
             };
             return to_python(detections_in(colour, depth, bgr, find), self.info().classes);
           },
@@ -180,8 +182,7 @@ nb::dict survey_run(const fs::path& run, const fs::path& out, const MaybePath& p
   InterruptibleProgress progress;
   const SurveyResult result =
       without_gil([&] { return survey(run, out, options, detector, progress); });
-  return totals_of(result.totals, result.counted.fruit.size(), result.sums.without_count(),
-                   progress);
+  return totals_of(result.totals, result.sums.fruit_count, result.sums.without_count(), progress);
 }
 
 void bind_commands(nb::module_& module) {

@@ -82,17 +82,17 @@ SharedSurvey::SharedSurvey(FrameAnalyzer analyzer, const SurveyOptions& options)
   result();  // So that a fault in the layout shows before the work.
 }
 
-std::vector<Detection> SharedSurvey::add(const Place& place, const api::Image& colour,
-                                         const api::Image& depth, const Camera& camera) {
+FrameResult SharedSurvey::add(const Place& place, const api::Image& colour, const api::Image& depth,
+                              const Camera& camera) {
   require(std::abs(place.position_mm) < 1e9, "position_mm is no place along a row");
   require(std::abs(place.heading) == 1, "heading is 1 or -1");
   FrameResult result =
       analyze_images(analyzer_, {.camera = camera, .place = place}, colour, depth, Task::kSurvey);
-  std::vector<Detection> detections = result.detections;
+  FrameResult found{.detections = result.detections, .depth_fit = result.depth_fit};
   const std::scoped_lock lock(mutex_);
   result.frame.name = fmt::format("#{}", survey_.totals().images);
   survey_.add(std::move(result));
-  return detections;
+  return found;
 }
 
 SurveyResult SharedSurvey::result() const {

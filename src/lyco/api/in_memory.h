@@ -30,8 +30,9 @@ class SharedSurvey {
  public:
   SharedSurvey(FrameAnalyzer analyzer, const SurveyOptions& options);
 
-  std::vector<Detection> add(const Place& place, const api::Image& colour, const api::Image& depth,
-                             const Camera& camera);
+  /// Returns what came of the frame, without what only the survey needs.
+  FrameResult add(const Place& place, const api::Image& colour, const api::Image& depth,
+                  const Camera& camera);
   SurveyResult result() const;
 
   const SurveyOptions& options() const { return options_; }

@@ -11,6 +11,11 @@ namespace lyco {
 Exit print_outcome(const Totals& totals, const fs::path& out) {
   fmt::print("{} of fruit in {}: {} ripe, {} unripe\n", counted(totals.fruit, "sighting"),
              counted(totals.images - totals.failed(), "image"), totals.ripe, totals.unripe);
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    const std::string& name = totals.classes[i].name;
+    if (!names_fruit(name))
+      fmt::print("{} of the class {}, which is no fruit\n", totals.by_class[i], name);
+  }
   if (totals.rejected > 0) fmt::print("{} more rejected by depth\n", totals.rejected);
   if (totals.failed() > 0) fmt::print("{} failed\n", counted(totals.failed(), "image"));
   if (totals.from_footage)

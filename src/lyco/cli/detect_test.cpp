@@ -65,7 +65,7 @@ TEST_F(DetectTest, DepthRejectsTheRowBehindAndGivesSizes) {
   const Exited run = detect("color --depth depth --rig rig.toml --out out");
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, HasSubstr("1 more rejected by depth"));
-  EXPECT_THAT(run.err, HasSubstr("1 sighting had no depth reading"));
+  EXPECT_THAT(run.err, Not(HasSubstr("depth reading")));
   EXPECT_THAT(text("out/images.csv"), HasSubstr("a.png,ok,3,"));
   EXPECT_EQ(json("out/detections.json")["annotations"].size(), 3);
   for (const char* row : {"a.png,4,[^\n]*,0,1500,[0-9]", ",1,500,[0-9]", ",NA,NA,NA,NA\n"}) {
@@ -75,7 +75,7 @@ TEST_F(DetectTest, DepthRejectsTheRowBehindAndGivesSizes) {
 
   camera.depth_unit_mm = 0.1;
   put("rig.toml", rig_text({{camera}}));
-  EXPECT_THAT(detect("color --depth depth --rig rig.toml --out out").err, HasSubstr("implausible"));
+  EXPECT_THAT(detect("color --depth depth --rig rig.toml --out out").err, HasSubstr("depth unit"));
 }
 
 TEST_F(DetectTest, ThePapersFilesTakeTheirOwnCamerasCutOff) {

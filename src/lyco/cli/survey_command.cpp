@@ -12,8 +12,8 @@ namespace lyco {
 Exit print_outcome(const SurveyResult& result, const fs::path& out) {
   const Totals& totals = result.totals;
   const int without_count = result.sums.without_count();
-  fmt::print("{}\n{} fruit in {}\n", format_table(plot_summary(result)),
-             result.counted.fruit.size(), counted(totals.images - totals.failed(), "image"));
+  fmt::print("{}\n{} fruit in {}\n", format_table(plot_summary(result)), result.sums.fruit_count,
+             counted(totals.images - totals.failed(), "image"));
   if (totals.failed() > 0) fmt::print("{} failed\n", counted(totals.failed(), "image"));
   if (without_count > 0) fmt::print("{} without a count\n", counted(without_count, "plot"));
   fmt::print("Report: {}\n", (out / kReportName).string());

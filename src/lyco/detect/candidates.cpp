@@ -53,7 +53,8 @@ std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& cl
   return candidates;
 }
 
-std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted, double consensus) {
+std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted, double consensus,
+                                      const std::vector<int>& kinds) {
   // A box that overlaps another by more than half holds its centre, so only the clusters that reach
   // the square of a candidate's centre are compared with it.
   static_assert(kSameFruitIou >= 0.5);
@@ -68,7 +69,12 @@ std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted, doub
   std::vector<Cluster> clusters;
   for (const Candidate& candidate : sorted) {
     const Box& box = candidate.box;
-    const auto overlap = [&](std::size_t i) { return iou(clusters[i].best.box, box); };
+    const auto overlap = [&](std::size_t i) {
+      const Candidate& best = clusters[i].best;
+      const bool is_alike =
+          kinds.empty() || kinds[best.class_index] == kinds[candidate.class_index];
+      return is_alike ? iou(best.box, box) : 0;
+    };
     const std::vector<std::size_t>& near = reaching[square(box.centre().x, box.centre().y)];
     const auto same =
         std::ranges::find_if(near, [&](std::size_t i) { return overlap(i) > kSameFruitIou; });

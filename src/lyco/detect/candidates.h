@@ -35,8 +35,9 @@ std::vector<Candidate> decode_candidates(const cv::Mat& boxes, const cv::Mat& cl
 /// fruit found under two classes is one fruit. A box that stays becomes the mean of those that
 /// agree closely with it, and they vote on its class. Its score moves by the share `consensus`,
 /// geometrically, to what their votes add up to: a fruit of an unfamiliar look has no clear best
-/// cell, but many that agree.
-std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted, double consensus = 0);
+/// cell, but many that agree. With the classes' `kinds`, only candidates of one kind are compared.
+std::vector<Candidate> merge_overlaps(const std::vector<Candidate>& sorted, double consensus = 0,
+                                      const std::vector<int>& kinds = {});
 
 /// The candidate's score, raised to `edge_power` if its box reaches the edge of the picture. In
 /// small training crops, a smooth patch at the edge is a fruit more often than in a whole photo.

@@ -1,8 +1,8 @@
 #include "lyco/detect/detector.h"
 
 #include <algorithm>
+#include <climits>
 #include <opencv2/core/utility.hpp>
-#include <span>
 #include <utility>
 
 #include "lyco/core/error.h"
@@ -11,6 +11,7 @@
 #include "lyco/detect/maskrcnn/segmenter.h"
 #include "lyco/detect/tiles.h"
 #include "lyco/engine/precision.h"
+#include "lyco/measure/ripeness.h"
 #include "lyco/net/architectures.h"
 
 namespace lyco {
@@ -46,12 +47,14 @@ std::unique_ptr<Segmenter> make_segmenter(const Model& model, const DetectorOpti
 }
 
 /// By falling score, each fruit once. With `across_classes`, those of one class are left alone.
-std::vector<Detection> drop_repeats(std::vector<Detection> found, bool across_classes = false) {
+std::vector<Detection> drop_repeats(std::vector<Detection> found, const std::vector<int>& kinds,
+                                    bool across_classes = false) {
   std::ranges::stable_sort(found, std::greater(), &Detection::score);
   std::vector<Detection> kept;
   for (Detection& fruit : found) {
     const auto shows_it = [&](const Detection& better) {
-      return (!across_classes || fruit.class_index != better.class_index) && repeats(fruit, better);
+      return kinds[fruit.class_index] == kinds[better.class_index] &&
+             (!across_classes || fruit.class_index != better.class_index) && repeats(fruit, better);
     };
     if (fruit.mask.empty() || std::ranges::any_of(kept, shows_it)) continue;
     kept.push_back(std::move(fruit));
@@ -77,6 +80,7 @@ Detector::Detector(const Model& model, const DetectorOptions& options)
     : options_(settle(model, options)),
       short_side_(options.size ? 0 : model.short_side),
       sure_score_(model.min_score),
+      kinds_(kinds_of(model.classes)),
       frame_tiles_(tiles_or(options, Tiles::kOff)),
       photo_tiles_(tiles_or(
           options, options.size || head_of(model) == Head::kRegions ? Tiles::kOff : Tiles::kAuto)),
@@ -87,9 +91,11 @@ std::vector<Detection> Detector::detect(const cv::Mat& image, Capture capture) c
   std::unique_ptr<Segmenter> segmenter = borrow_segmenter();
   std::vector<Detection> fruit =
       find_fruit(image, capture == Capture::kFrame ? frame_tiles_ : photo_tiles_, *segmenter);
-  if (options_.max_detections && std::ssize(fruit) > *options_.max_detections) {
-    fruit.resize(*options_.max_detections);
-  }
+  int room = options_.max_detections.value_or(INT_MAX);
+  const auto is_one_too_many = [&](const Detection& one) {
+    return kinds_[one.class_index] == 0 && room-- == 0;
+  };
+  fruit.erase(std::ranges::find_if(fruit, is_one_too_many), fruit.end());
 
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(segmenter));
@@ -105,21 +111,24 @@ std::vector<Detection> Detector::find_fruit(const cv::Mat& image, Tiles tiles,
       tiles == Tiles::kOff ? min_score : std::min({min_score, sure_score_, kLeastConfirmingScore});
   const cv::Size scaled = network_size(image.size(), options_.size.value_or(0), short_side_);
   std::vector<Detection> fruit = drop_repeats(segmenter.segment(image, scaled, least, Sizes::kAll),
-                                              segmenter.suppresses_within_classes());
+                                              kinds_, segmenter.suppresses_within_classes());
 
-  const auto is_sure = [&](const Detection& one) { return one.score >= sure_score_; };
+  const auto is_sure = [&](const Detection& one) {
+    return one.score >= sure_score_ && kinds_[one.class_index] == 0;
+  };
   const double closest = large ? closest_scale(image.size()) : 1;
   double scale = 1.0 * std::max(scaled.width, scaled.height) / std::max(image.cols, image.rows);
   while (tiles != Tiles::kOff && scale < closest) {
     const double last_scale = std::exchange(scale, std::min(2 * scale, closest));
-    const std::span sure(fruit.begin(), std::ranges::partition_point(fruit, is_sure));
+    std::vector<Detection> sure;
+    std::ranges::copy_if(fruit, std::back_inserter(sure), is_sure);
     if (tiles == Tiles::kAuto && !calls_for_closer_look(segmenter, image, last_scale, scale, sure))
       break;
     std::vector<Detection> closer =
         look_closer(segmenter, image, plan_tiles(image.size(), scale), scale, least, sure);
     confirm(closer, scale, fruit);
     std::ranges::move(closer, std::back_inserter(fruit));
-    fruit = drop_repeats(std::move(fruit));
+    fruit = drop_repeats(std::move(fruit), kinds_);
   }
   std::erase_if(fruit, [&](const Detection& one) { return one.score < min_score; });
   return fruit;

@@ -38,6 +38,7 @@ class Detector {
   DetectorOptions options_;
   int short_side_;     ///< The model's limit, which holds only at the model's own size.
   double sure_score_;  ///< The model's own cut, which decides on closer looks whatever the user's.
+  std::vector<int> kinds_;  ///< Of the classes.
   Tiles frame_tiles_;
   Tiles photo_tiles_;
   std::unique_ptr<const Segmenter> pattern_;  ///< Cloned, and never run.

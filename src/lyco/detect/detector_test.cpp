@@ -44,6 +44,9 @@ TEST(Candidates, ThoseThatAgreeOnTheBoxVoteOnTheClass) {
   const Box box{0, 0, 10, 10};
   EXPECT_EQ(merge_overlaps({{box, 0.9F, 0}, {box, 0.8F, 1}, {box, 0.7F, 1}}).at(0).class_index, 1);
   EXPECT_EQ(merge_overlaps({{box, 0.9F, 0}, {box, 0.5F, 1}, {box, 0.5F, 1}}).at(0).class_index, 0);
+  const std::vector<int> kinds = kinds_of({{"flower"}, {"green"}, {"red"}});
+  EXPECT_EQ(merge_overlaps({{box, 0.9F, 0}, {box, 0.8F, 1}, {box, 0.7F, 2}}, 0, kinds).size(), 2)
+      << "a flower suppresses no fruit";
 }
 
 TEST(Candidates, MergingKeepsWhatComparingAllPairsKeeps) {

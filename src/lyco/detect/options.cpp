@@ -35,6 +35,9 @@ std::vector<Field> fields_of(DetectorOptions& options) {
        .help = "Call a fruit ripe by the model's class (default), or by colour (more than half of "
                "it is red)",
        .choices = kRipeByNames},
+      {"ripe_classes", &options.ripe_classes,
+       "The classes that count as ripe; default: those of the model, such as fully_ripened",
+       "NAME,..."},
       {.name = "precision",
        .member = &options.precision,
        .help = "The kind of numbers that the network computes with",

@@ -1,5 +1,6 @@
 #include "lyco/measure/depth_filter.h"
 
+#include <opencv2/imgproc.hpp>
 #include <vector>
 
 #include "lyco/core/error.h"
@@ -35,6 +36,14 @@ bool looks_square_to_rail(const Camera& camera) {
 }
 
 }  // namespace
+
+cv::Mat without_saturation(const cv::Mat& depth) {
+  if (depth.empty() || depth.type() != CV_16U || cv::norm(depth, cv::NORM_INF) < UINT16_MAX)
+    return depth;
+  cv::Mat readings;
+  cv::threshold(depth, readings, UINT16_MAX - 1, 0, cv::THRESH_TOZERO_INV);
+  return readings;
+}
 
 std::optional<double> depth_scale_mm(const cv::Mat& depth, const Camera& camera) {
   if (depth.empty() || depth.type() == CV_8U) return std::nullopt;

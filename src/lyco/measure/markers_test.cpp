@@ -1,6 +1,7 @@
 #include "lyco/measure/markers.h"
 
 #include <functional>
+#include <opencv2/core/affine.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "lyco/testing/support.h"

@@ -1,5 +1,6 @@
 #include "lyco/measure/measurement.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "lyco/core/statistics.h"
@@ -94,6 +95,40 @@ Sphere place_sphere(const Disc& disc, const Mask& mask, const cv::Mat& depth, do
   return {axis * distance_mm, 2 * cone.sine * distance_mm};
 }
 
+/// A sample of the depths that lie beyond the reach of bleeding, in ascending order. Empty where
+/// there are too few to tell anything.
+std::vector<double> inner_readings(const Mask& mask, const cv::Mat& depth) {
+  constexpr double kSamples = 100;
+  constexpr std::size_t kLeastReadings = 6;
+  const int reach = bleeding_px(depth.size());
+  const int slanted = cvRound(reach / std::sqrt(2));
+  const int step = std::max(cvRound(std::sqrt(static_cast<double>(mask.area()) / kSamples)), 1);
+  const cv::Rect box = mask.bounds();
+  const cv::Mat_<uchar> inside = mask.transposed_patch();
+  std::vector<double> readings;
+  for (int x = reach; x < box.width - reach; x += step) {
+    for (int y = reach; y < box.height - reach; y += step) {
+      const auto holds_both = [&](int right, int down) {
+        return inside(x + right, y + down) != 0 && inside(x - right, y - down) != 0;
+      };
+      if (inside(x, y) == 0 || !holds_both(reach, 0) || !holds_both(0, reach) ||
+          !holds_both(slanted, slanted) || !holds_both(slanted, -slanted))
+        continue;
+      const double reading = reading_at(depth, box.tl() + cv::Point(x, y));
+      if (reading > 0) readings.push_back(reading);
+    }
+  }
+  if (readings.size() < kLeastReadings) return {};
+  std::ranges::sort(readings);
+  return readings;
+}
+
+bool is_borne_out(double median, const Mask& mask, const cv::Mat& depth) {
+  constexpr double kMostDifference = 0.08;
+  const std::vector<double> inner = inner_readings(mask, depth);
+  return !inner.empty() && std::abs(median / inner[inner.size() / 2] - 1) <= kMostDifference;
+}
+
 }  // namespace
 
 void measure(std::vector<Detection>& detections, const cv::Mat& depth, const Camera& camera,
@@ -105,8 +140,7 @@ void measure(std::vector<Detection>& detections, const cv::Mat& depth, const Cam
   const cv::Mat metric_depth = scale_mm ? depth : cv::Mat();
   const std::optional<Intrinsics> lens = lens_of(camera);
   // Without intrinsics, an ordinary lens is a good enough guess for telling what is in front.
-  const Occlusion occlusion(detections, metric_depth, medians,
-                            lens ? lens->fx : 0.75 * depth.cols + 1);
+  const Occlusion occlusion(detections, metric_depth, medians, focal_px_of(camera, depth.size()));
   const cv::Matx33d turn = trolley_from_camera(camera).rotation();
   const cv::Point2d up(turn(2, 0), turn(2, 1));
 
@@ -116,10 +150,25 @@ void measure(std::vector<Detection>& detections, const cv::Mat& depth, const Cam
     if ((median && scale_mm && lens) || discs == Discs::kAlways)
       found.disc = fit_disc(occlusion.outline(i), found.mask, up, lens);
     found.foreground = is_foreground(depth, found.mask, camera, median);
-    if (!median || !scale_mm) continue;
-    found.depth_mm = *median * *scale_mm;
-    if (lens) found.sphere = place_sphere(found.disc, found.mask, depth, *found.depth_mm, *lens);
+    found.depth_mm = median && scale_mm ? std::optional(*median * *scale_mm) : std::nullopt;
+    found.sphere.reset();
+    if (!median || !is_borne_out(*median, found.mask, depth)) {
+      if (!found.rejected()) found.foreground.reset();
+    } else if (lens && found.depth_mm) {
+      const Sphere sphere = place_sphere(found.disc, found.mask, depth, *found.depth_mm, *lens);
+      if (sphere.diameter_mm >= kSmallestFruitMm && sphere.diameter_mm <= kLargestFruitMm)
+        found.sphere = sphere;
+    }
   }
+}
+
+bool has_uneven_depth(const Detection& fruit, const cv::Mat& depth) {
+  if (!fruit.sphere) return false;
+  const std::vector<double> inner = inner_readings(fruit.mask, depth);
+  if (inner.empty()) return false;
+  const std::size_t tenth = inner.size() / 10;
+  const double spread = (inner[inner.size() - 1 - tenth] - inner[tenth]) / inner[inner.size() / 2];
+  return spread > fruit.sphere->diameter_mm / fruit.sphere->centre_mm.z;
 }
 
 }  // namespace lyco

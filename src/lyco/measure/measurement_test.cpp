@@ -156,6 +156,34 @@ TEST(Measurement, AnyMaskGetsFiniteFigures) {
   }
 }
 
+TEST(Measurement, ACentreThatTheInnerReadingsDoNotBearOutIsUnknown) {
+  Balls scene;
+  scene.camera.foreground_mm = 900;
+  scene.add(sphere_at({200, 160}, 1200, 56));
+  EXPECT_TRUE(scene.first().sphere && scene.first().rejected());
+  EXPECT_FALSE(has_uneven_depth(scene.first(), scene.depth));
+  // The leaves around it bleed over all but its middle.
+  cv::Mat middle;
+  cv::erode(scene.owner, middle, cv::Mat::ones(5, 5, CV_8U));
+  scene.depth.setTo(5000, middle == 0);
+  const Detection bled = scene.first();
+  EXPECT_EQ(bled.depth_mm, 500);
+  EXPECT_FALSE(bled.sphere || bled.foreground.has_value());
+}
+
+TEST(Measurement, DepthThatNoBallHasIsUneven) {
+  Balls scene;
+  scene.add(sphere_at({200, 160}, 400, 70));
+  scene.depth.colRange(0, 190) = 9000;
+  EXPECT_TRUE(has_uneven_depth(scene.first(), scene.depth));
+}
+
+TEST(Measurement, NoFruitIsLargerThanATomatoCanBe) {
+  Balls scene;
+  scene.add(sphere_at({200, 160}, 900, 250));
+  EXPECT_EQ(scene.first().sphere.has_value(), false);
+}
+
 TEST(DepthFilter, HolesAreLeftOutOfTheMedian) {
   const Mask mask = box_mask({1, 5}, {0, 0, 1, 5});
   EXPECT_EQ(median_depth(cv::Mat_<std::uint16_t>({0, 0, 0, 500, 502}), mask), 501);

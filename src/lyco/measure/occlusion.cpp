@@ -15,6 +15,8 @@ constexpr double kLead = 0.15;
 
 cv::Point pixel_of(cv::Point2d point) { return {cvFloor(point.x), cvFloor(point.y)}; }
 
+}  // namespace
+
 bool holds(const Mask& mask, cv::Point pixel) {
   if (!mask.bounds().contains(pixel)) return false;
   const std::uint32_t place = column_run(mask.image_size(), pixel.x, pixel.y, pixel.y).begin;
@@ -22,13 +24,11 @@ bool holds(const Mask& mask, cv::Point pixel) {
   return run != mask.runs().end() && run->begin <= place;
 }
 
-}  // namespace
-
 double reading_at(const cv::Mat& depth, cv::Point2d point) {
   const cv::Point pixel = pixel_of(point);
   if (!cv::Rect({}, depth.size()).contains(pixel)) return 0;
   if (depth.type() == CV_32F) return depth.at<float>(pixel);
-  return depth.at<std::uint16_t>(pixel);
+  return depth.type() == CV_8U ? depth.at<std::uint8_t>(pixel) : depth.at<std::uint16_t>(pixel);
 }
 
 Occlusion::Occlusion(const std::vector<Detection>& fruit, const cv::Mat& depth,

@@ -28,6 +28,8 @@ class Occlusion {
   std::vector<std::vector<const Mask*>> nearer_neighbours_;
 };
 
+bool holds(const Mask& mask, cv::Point pixel);
+
 /// The depth image's value, or 0 outside it.
 double reading_at(const cv::Mat& depth, cv::Point2d point);
 

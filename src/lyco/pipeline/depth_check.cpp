@@ -3,36 +3,40 @@
 #include <fmt/format.h>
 
 #include "lyco/core/text.h"
-#include "lyco/measure/depth_filter.h"
 
 namespace lyco {
+
 void DepthCheck::add(const FrameResult& result) {
   const Camera& camera = result.frame.camera;
-  const bool filtered = result.has_depth && (camera.foreground_mm || camera.foreground_intensity);
-  for (const Detection& measured : result.detections) {
-    if (filtered && !measured.foreground) ++untested_;
-    if (!measured.depth_mm) continue;
-    Tally& tally = by_camera_[camera.name];
-    ++tally.count;
-    if (*measured.depth_mm < kNearestFruitMm) ++tally.too_near;
-    if (*measured.depth_mm > kFarthestFruitMm) ++tally.too_far;
+  if (!result.has_depth && !is_unfit(result.depth_fit)) return;
+  Tally& tally = by_camera_[camera.name];
+  ++tally.frames;
+  if (is_unfit(result.depth_fit)) {
+    if (!result.failure) ++tally.unfit[result.depth_fit];
+  } else if (camera.foreground_mm || camera.foreground_intensity) {
+    for (const Detection& one : result.detections) {
+      ++tally.filtered;
+      if (!one.foreground && !one.depth_mm) ++tally.untested;
+    }
   }
 }
 
 std::vector<std::string> DepthCheck::warnings() const {
   std::vector<std::string> warnings;
   for (const auto& [name, tally] : by_camera_) {
-    const bool near = 2 * tally.too_near > tally.count;
-    if (!near && 2 * tally.too_far <= tally.count) continue;
+    const std::string camera = name.empty() ? "" : fmt::format(" from camera \"{}\"", name);
+    for (const auto& [unfit, frames] : tally.unfit) {
+      // In a long run, a few frames with false detections alone look like that too.
+      if (20 * frames < tally.frames) continue;
+      warnings.push_back(fmt::format("The depth of {} of {}{} was not used: {}.", frames,
+                                     counted(tally.frames, "image"), camera,
+                                     fault_of(unfit).message()));
+    }
+    if (2 * tally.untested <= tally.filtered) continue;
     warnings.push_back(fmt::format(
-        "The median distance of the fruit{} is {} {} mm, which is implausible. Check the depth "
-        "unit: depth_unit_mm in the rig for 16-bit depth, and metres for float depth.",
-        name.empty() ? "" : fmt::format(" from camera \"{}\"", name), near ? "under" : "over",
-        near ? kNearestFruitMm : kFarthestFruitMm));
-  }
-  if (untested_ > 0) {
-    warnings.push_back(fmt::format("{} had no depth reading, and passed the depth filter untested.",
-                                   counted(untested_, "sighting")));
+        "{} of {}{} had no depth reading, so they may be of the row behind. Check that the depth "
+        "camera works at this distance and in this light.",
+        tally.untested, counted(tally.filtered, "sighting"), camera));
   }
   return warnings;
 }

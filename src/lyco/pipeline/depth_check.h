@@ -6,22 +6,21 @@
 
 namespace lyco {
 
-/// Watches a run for depth that cannot be right, or that is missing on the fruit.
+/// Watches a run for cameras whose depth cannot be right, or is missing on most fruit.
 class DepthCheck {
  public:
   void add(const FrameResult& result);
   std::vector<std::string> warnings() const;
 
  private:
-  /// Of sightings with metric depth.
   struct Tally {
-    int count = 0;
-    int too_near = 0;
-    int too_far = 0;
+    int frames = 0;  ///< With depth, fit or not.
+    std::map<DepthFit, int> unfit;
+    int filtered = 0;  ///< Sightings that came before the depth filter.
+    int untested = 0;
   };
 
   std::map<std::string, Tally> by_camera_;
-  int untested_ = 0;
 };
 
 }  // namespace lyco

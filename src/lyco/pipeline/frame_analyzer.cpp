@@ -1,21 +1,26 @@
 #include "lyco/pipeline/frame_analyzer.h"
 
-#include <opencv2/imgproc.hpp>
-
 #include "lyco/core/error.h"
 #include "lyco/measure/depth_filter.h"
+#include "lyco/measure/frame_quality.h"
 #include "lyco/measure/markers.h"
-#include "lyco/measure/measurement.h"
 #include "lyco/tracking/survey_frame.h"
 
 namespace lyco {
 namespace {
 
-bool is_black(const cv::Mat& image) {
-  constexpr double kDarkest = 8;
-  cv::Mat samples;
-  cv::resize(image, samples, {32, 32}, 0, 0, cv::INTER_NEAREST);
-  return cv::norm(samples, cv::NORM_INF) < kDarkest;
+DetectorInfo with_ripe_classes(DetectorInfo info) {
+  if (!info.options.ripe_classes.empty() && info.options.ripe_by == "colour")
+    throw UsageError("--ripe-classes and --ripe-by colour contradict each other; give one");
+  choose_ripe_classes(info.classes, info.options.ripe_classes);
+  return info;
+}
+
+void judge_for_survey(const Pixels& pixels, FrameResult& result) {
+  result.flaw = picture_flaw(pixels.colour, result.detections);
+  if (!result.flaw && is_unfit(result.depth_fit)) result.flaw = fault_of(result.depth_fit).cause;
+  result.colour_fingerprint = fingerprint_of(pixels.colour);
+  if (!result.detections.empty()) result.depth_fingerprint = fingerprint_of(pixels.depth);
 }
 
 void prepare_for_survey(const Pixels& pixels, FrameResult& result) {
@@ -23,7 +28,6 @@ void prepare_for_survey(const Pixels& pixels, FrameResult& result) {
     result.sightings.push_back(sighting_of(detection, pixels));
   if (result.frame.number && pixels.depth.empty()) result.markers = find_markers(pixels.colour);
   result.coarse_depth = coarse_depth(pixels.depth, result.frame.camera);
-  if (result.detections.empty() && is_black(pixels.colour)) result.flaw = "dark";
   if (result.frame.number && pixels.depth.empty()) result.corners = find_corners(pixels.colour);
 }
 
@@ -38,22 +42,44 @@ std::string DetectorInfo::description() const {
 }
 
 FrameAnalyzer::FrameAnalyzer(DetectorInfo info, Detect detect)
-    : info_(std::move(info)), grader_(info_.grader()), detect_(std::move(detect)) {
+    : info_(with_ripe_classes(std::move(info))),
+      kinds_(kinds_of(info_.classes)),
+      grader_(info_.grader()),
+      detect_(std::move(detect)) {
   info_.options.ripe_by = ripe_by_name(grader_.ripe_by());
 }
 
 FrameResult FrameAnalyzer::analyze(const Frame& frame, const Pixels& pixels, Task task) const {
   require_fit(pixels, frame.camera);
   const bool surveyed = task == Task::kSurvey;
-  FrameResult result{
-      .frame = frame, .size = pixels.colour.size(), .has_depth = !pixels.depth.empty()};
+  FrameResult result{.frame = frame, .size = pixels.colour.size()};
   result.detections =
       detect_(frame, pixels.colour, surveyed || frame.number ? Capture::kFrame : Capture::kPhoto);
   grader_.grade(pixels.colour, result.detections);
-  measure(result.detections, pixels.depth, frame.camera,
-          surveyed ? Discs::kAlways : Discs::kForSizes);
-  if (surveyed) prepare_for_survey(pixels, result);
+  const cv::Mat depth = without_saturation(pixels.depth);
+  const Pixels used{pixels.colour,
+                    measure_in(depth, surveyed ? Discs::kAlways : Discs::kForSizes, result)};
+  result.has_depth = !used.depth.empty();
+  if (surveyed) {
+    judge_for_survey({pixels.colour, depth}, result);
+    prepare_for_survey(used, result);
+  } else if (is_unfit(result.depth_fit) && frame.camera.foreground_mm) {
+    result.failure = fault_of(result.depth_fit).message();
+  }
   return result;
+}
+
+cv::Mat FrameAnalyzer::measure_in(const cv::Mat& depth, Discs discs, FrameResult& result) const {
+  const Camera& camera = result.frame.camera;
+  measure(result.detections, depth, camera, discs);
+  std::vector<const Detection*> fruit;
+  for (const Detection& one : result.detections) {
+    if (kinds_[one.class_index] == 0) fruit.push_back(&one);
+  }
+  result.depth_fit = judge_depth(fruit, depth, camera);
+  if (!is_unfit(result.depth_fit)) return depth;
+  measure(result.detections, {}, camera, discs);
+  return {};
 }
 
 void require_fit(const Pixels& pixels, const Camera& camera) {

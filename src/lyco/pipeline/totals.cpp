@@ -2,67 +2,63 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include "lyco/core/text.h"
 
 namespace lyco {
-namespace {
 
-/// Where the class and the colour rule widely disagree.
-std::optional<std::string> ripeness_warning(const Totals& totals) {
-  if (std::ranges::none_of(totals.classes, &FruitClass::ripe)) return std::nullopt;
-  for (const int is_ripe : {1, 0}) {
-    const int same = totals.agreement.at(is_ripe).at(is_ripe);
-    const int other = totals.agreement.at(is_ripe).at(1 - is_ripe);
-    if (other < 5 || other <= same) continue;
-    return fmt::format(
-        "The colour rule disagrees on {} of the {} fruit that the model calls {}. The rule fails "
-        "for yellow varieties and under coloured lamps, and the model may too: check the overlays.",
-        other, same + other, is_ripe == 1 ? "ripe" : "unripe");
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-ImageCounts ImageCounts::of(const FrameResult& result) {
-  const std::string& image = result.frame.name;
-  if (result.failure) return {image};
+ImageCounts ImageCounts::of(const FrameResult& result, const std::vector<FruitClass>& classes) {
+  const std::vector<int> kinds = kinds_of(classes);
+  std::vector<int> by_class(classes.size());
   int count = 0;
   int ripe = 0;
   int unripe = 0;
   for (const Detection& detection : result.detections) {
     if (detection.rejected()) continue;
-    ++count;
+    ++by_class[detection.class_index];
+    if (kinds[detection.class_index] == 0) ++count;
     if (detection.ripe) ++(*detection.ripe ? ripe : unripe);
   }
-  if (ripe + unripe < count) return {image, count};
-  return {image, count, ripe, unripe};
+  const bool done = !result.failure;
+  const bool graded = done && ripe + unripe == count;
+  const auto known = [](bool is, int value) { return is ? std::optional(value) : std::nullopt; };
+  ImageCounts counts{result.frame.name, known(done, count), known(graded, ripe),
+                     known(graded, unripe)};
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (kinds[i] != 0) counts.others[classes[i].name] = known(done, by_class[i]);
+  }
+  return counts;
 }
 
 void Totals::add(const FrameResult& result) {
-  const ImageCounts counts = ImageCounts::of(result);
   ++images;
-  if (result.failure) failures.emplace_back(result.frame.name, *result.failure);
+  if (result.frame.number) from_footage = true;
+  depth_check.add(result);
+  if (result.failure) {
+    failures.emplace_back(result.frame.name, *result.failure);
+    return;
+  }
+  const ImageCounts counts = ImageCounts::of(result, classes);
   fruit += counts.count.value_or(0);
   ripe += counts.ripe.value_or(0);
   unripe += counts.unripe.value_or(0);
-  if (result.frame.number) from_footage = true;
-  depth_check.add(result);
   for (const Detection& one : result.detections) {
     if (one.rejected()) {
       ++rejected;
       continue;
     }
     ++by_class[one.class_index];
-    if (!one.red_fraction) continue;
-    ++agreement.at(classes[one.class_index].ripe ? 1 : 0)
-          .at(ripe_by_colour(*one.red_fraction) ? 1 : 0);
+    if (one.red_fraction) ++(ripe_by_colour(*one.red_fraction) ? red : not_red);
   }
 }
 
 std::vector<std::string> Totals::warnings() const {
   std::vector<std::string> all = depth_check.warnings();
-  if (const auto warning = ripeness_warning(*this)) all.push_back(*warning);
+  if (const int ungraded = fruit - ripe - unripe; ungraded > 0) {
+    all.push_back(fmt::format(
+        "The ripeness of {} is not known: the pictures are grey, or taken under pink lamps. It "
+        "needs colour pictures in white light.",
+        counted(ungraded, "sighting")));
+  }
   return all;
 }
 

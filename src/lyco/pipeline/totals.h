@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,8 +17,10 @@ struct ImageCounts {
   std::optional<int> count;
   std::optional<int> ripe;
   std::optional<int> unripe;
+  /// Of each class that is no fruit, by its name.
+  std::map<std::string, std::optional<int>> others;
 
-  static ImageCounts of(const FrameResult& result);
+  static ImageCounts of(const FrameResult& result, const std::vector<FruitClass>& classes);
 };
 
 /// Totals over images. They are sightings: a fruit in two photos counts twice.
@@ -32,9 +34,8 @@ struct Totals {
   bool from_footage = false;
   std::vector<std::pair<std::string, std::string>> failures;  ///< A frame's name, and the cause.
   std::vector<int> by_class = std::vector<int>(classes.size());
-  /// Fruit of known colour, by whether their class is ripe, then by whether the colour rule says
-  /// so.
-  std::array<std::array<int, 2>, 2> agreement{};
+  int red = 0;  ///< Fruit that are ripe by the colour rule, and that are not.
+  int not_red = 0;
   DepthCheck depth_check;
 
   void add(const FrameResult& result);

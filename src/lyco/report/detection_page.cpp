@@ -38,14 +38,15 @@ void add_bar(const std::string& title, const std::vector<Slice>& shares, Json& b
 Json ripeness_bars(const Totals& totals) {
   std::vector<Slice> by_class;
   const std::vector<std::string> colours = class_colours(totals.classes);
-  for (std::size_t i = 0; i < totals.classes.size(); ++i)
-    by_class.push_back({totals.classes[i].name, totals.by_class[i], colours[i]});
-  const auto& seen = totals.agreement;
+  for (std::size_t i = 0; i < totals.classes.size(); ++i) {
+    const std::string& name = totals.classes[i].name;
+    if (names_fruit(name)) by_class.push_back({name, totals.by_class[i], colours[i]});
+  }
   Json bars = Json::array();
   if (by_class.size() > 1) add_bar("By the model's class", by_class, bars);
   add_bar("By colour (more than half of the fruit is red)",
-          {{"unripe", seen[0][0] + seen[1][0], css_colour(colour::kUnripe)},
-           {"ripe", seen[0][1] + seen[1][1], css_colour(colour::kRipe)}},
+          {{"unripe", totals.not_red, css_colour(colour::kUnripe)},
+           {"ripe", totals.red, css_colour(colour::kRipe)}},
           bars);
   return bars;
 }
@@ -71,14 +72,14 @@ std::string overlay_name(const std::string& image) {
 }
 
 void DetectionPage::add(const FrameResult& result, bool has_overlay) {
-  images_.push_back(ImageCounts::of(result));
+  images_.push_back(ImageCounts::of(result, classes_));
   has_overlay_.push_back(has_overlay);
 }
 
 void DetectionPage::show(const FrameResult& result, std::string_view overlay) {
-  Page::Picture picture{
-      fmt::format("{}: {} fruit", result.frame.name, ImageCounts::of(result).count.value_or(0)),
-      embed_picture(decode_image(overlay))};
+  Page::Picture picture{fmt::format("{}: {} fruit", result.frame.name,
+                                    ImageCounts::of(result, classes_).count.value_or(0)),
+                        embed_picture(decode_image(overlay))};
   const std::scoped_lock lock(mutex_);
   pictures_[{result.frame.file, result.frame.number}] = std::move(picture);
 }
@@ -105,11 +106,14 @@ std::string DetectionPage::render(const Totals& totals, const DetectorInfo& info
                           {std::to_string(totals.rejected), "rejected by depth"});
     page.gallery.keys.push_back({"rejected by depth", css_colour(colour::kFalse)});
   }
-  if (const int unknown = totals.fruit - totals.ripe - totals.unripe; unknown > 0) {
-    page.warnings.push_back(
-        fmt::format("{} fruit are in grey images, so their ripeness is not known.", unknown));
-    page.gallery.keys.push_back({"not known", css_colour(ripeness_colour(std::nullopt))});
+  bool has_ungraded = totals.fruit > totals.ripe + totals.unripe;
+  for (std::size_t i = 0; i < classes_.size(); ++i) {
+    if (names_fruit(classes_[i].name)) continue;
+    page.headlines.push_back({std::to_string(totals.by_class[i]), classes_[i].name});
+    has_ungraded = true;
   }
+  if (has_ungraded)
+    page.gallery.keys.push_back({"no ripeness", css_colour(ripeness_colour(std::nullopt))});
   Table images = image_table(images_);
   images.add("overlay",
              [&](std::size_t i) { return has_overlay_[i] ? overlay_name(images_[i].image) : ""; });

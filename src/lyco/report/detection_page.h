@@ -20,6 +20,8 @@ std::string overlay_name(const std::string& image);
 /// Gathers the report of a `detect` run as the results come.
 class DetectionPage {
  public:
+  explicit DetectionPage(std::vector<FruitClass> classes) : classes_(std::move(classes)) {}
+
   void add(const FrameResult& result, bool has_overlay);
   /// Puts `overlay`, a JPEG file, into the gallery. Any thread may call it, in any order.
   void show(const FrameResult& result, std::string_view overlay);
@@ -28,6 +30,7 @@ class DetectionPage {
   std::string render(const Totals& totals, const DetectorInfo& info) const;
 
  private:
+  std::vector<FruitClass> classes_;
   std::vector<ImageCounts> images_;
   std::vector<bool> has_overlay_;
   std::mutex mutex_;

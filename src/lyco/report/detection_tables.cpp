@@ -1,5 +1,7 @@
 #include "lyco/report/detection_tables.h"
 
+#include <ranges>
+
 namespace lyco {
 namespace {
 
@@ -13,12 +15,16 @@ auto of_sphere(double (*value)(const Sphere&, const Detection&)) {
 }  // namespace
 
 Table image_table(const std::vector<ImageCounts>& images) {
-  return TableOf("images", images)
-      .with("image", &ImageCounts::image)
+  TableOf table("images", images);
+  table.with("image", &ImageCounts::image)
       .with("status", [](const ImageCounts& one) { return one.count ? "ok" : "failed"; })
       .with("count", &ImageCounts::count)
       .with("ripe", &ImageCounts::ripe)
       .with("unripe", &ImageCounts::unripe);
+  if (images.empty()) return table;
+  for (const std::string& name : std::views::keys(images.front().others))
+    table.with("count_" + name, [name](const ImageCounts& one) { return one.others.at(name); });
+  return table;
 }
 
 Table detection_table(const std::vector<Detection>& detections,

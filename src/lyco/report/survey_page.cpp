@@ -31,14 +31,9 @@ struct Numbering {
 };
 
 /// Why the plot should be surveyed again; empty if it need not be.
-std::string doubt_about(const PlotSum& sum, double min_coverage) {
-  const PlotCoverage& coverage = sum.coverage;
-  if (coverage.whole == 0) return "No count: it was never in view.";
-  if (coverage.worst >= min_coverage) {
-    return sum.whole.count ? "" : "No count: one of its rows was not surveyed.";
-  }
-  return fmt::format("{}: {} saw {:.0f}% of it.", sum.whole.count ? "May be low" : "No count",
-                     coverage.worst_camera, std::floor(100 * coverage.worst + 1e-6));
+std::string doubt_about(const PlotSum& sum) {
+  if (sum.problem.empty()) return "";
+  return fmt::format("{}: {}.", sum.whole.count ? "Doubtful" : "No count", sum.problem);
 }
 
 /// The lines of plots.csv, each with what else the page shows of its plot.
@@ -50,7 +45,7 @@ Json plots_of(const SurveyResult& result, const Pictures& pictures, const Survey
     Json& plot = plots[i];
     const auto first_face = std::exchange(face, face + std::ssize(sum.by_side));
     plot.update({{"carried", sum.plot.carried},
-                 {"doubt", doubt_about(sum, options.min_coverage)},
+                 {"doubt", doubt_about(sum)},
                  {"pictures", pictures.of_plot[i++]},
                  {"faces", Json::array_t(first_face, face)},
                  {"parts", Json::array()}});
@@ -68,13 +63,13 @@ void add_fruit(const CountedRows& counted, const PlotSums& sums, Json& data) {
   for (std::size_t i = 0; i < counted.fruit.size(); ++i) {
     const CountedFruit& fruit = counted.fruit[i];
     std::string words = counted.classes.at(fruit.class_index).name;
-    if (!fruit.stage.empty()) words += ", stage " + fruit.stage;
+    if (fruit.hue_deg) words += fmt::format(", stage {}", usda_stage(fruit.hue_deg));
     if (!fruit.quality.empty() && fruit.quality != "ok") words += ", flagged " + fruit.quality;
     list.push_back(faces({fruit.row, fruit.side}));
     list.push_back(sums.plot_of[i].value_or(-1));
     list.push_back(std::llround(fruit.x_mm));
     list.push_back(std::llround(fruit.z_mm.value_or(0)));
-    list.push_back(std::llround(fruit.diameter_mm.value_or(0)));
+    list.push_back(std::llround(sums.diameter_mm[i].value_or(0)));
     list.push_back(kinds({fruit.ripe, words}));
   }
   data.update({{"faces", faces.items}, {"kinds", kinds.items}});

@@ -59,7 +59,9 @@ PlotLines figure_table(std::string name, std::vector<PlotLine> lines, bool with_
   table.with("row", [](const PlotLine& line) { return rows_of(line.sum->plot); });
   if (with_side) table.with("side", [](const PlotLine& line) { return line.side; });
   table.with("date", [](const PlotLine& line) { return line.sum->date; });
-  table.with("coverage", [](const PlotLine& line) { return line.coverage; });
+  table.with("coverage", [](const PlotLine& line) {
+    return line.sum->coverage.has_extent ? std::optional(line.coverage) : std::nullopt;
+  });
   table.with("count", figure_of(&PlotFigures::count));
   table.with("ripe", figure_of(&PlotFigures::ripe));
   table.with("unripe", figure_of(&PlotFigures::unripe));
@@ -85,6 +87,11 @@ Table fruit_table(const CountedRows& counted, const PlotSums& sums) {
       return counted.to_scale ? std::optional<double>(fruit.*member) : std::nullopt;
     };
   };
+  const auto size = [&](auto value) {
+    return [&counted, &sums, value](std::size_t i) {
+      return counted.to_scale && sums.diameter_mm[i] ? value(i) : std::nullopt;
+    };
+  };
   TableOf table("fruit", counted.fruit);
   table.add("fruit", [](std::size_t i) { return i + 1; });
   table.with("row", &CountedFruit::row).add("plot", [&](std::size_t i) {
@@ -94,7 +101,8 @@ Table fruit_table(const CountedRows& counted, const PlotSums& sums) {
   table.with("x_mm", length(&CountedFruit::x_mm), kMillimetreDecimals)
       .with("y_mm", length(&CountedFruit::y_mm), kMillimetreDecimals)
       .with("z_mm", length(&CountedFruit::z_mm), kMillimetreDecimals)
-      .with("diameter_mm", length(&CountedFruit::diameter_mm), kMillimetreDecimals)
+      .add("diameter_mm", size([&](std::size_t i) { return sums.diameter_mm[i]; }),
+           kMillimetreDecimals)
       .add("weight_g", [&](std::size_t i) { return sums.weight_g[i]; }, 2);
   return table
       .with("class",
@@ -108,11 +116,17 @@ Table fruit_table(const CountedRows& counted, const PlotSums& sums) {
               return fruit.red_fraction ? std::optional(ripe_by_colour(*fruit.red_fraction))
                                         : std::nullopt;
             })
-      .with("stage", &CountedFruit::stage)
+      .with("stage", [](const CountedFruit& fruit) { return usda_stage(fruit.hue_deg); })
       .with("quality", &CountedFruit::quality)
-      .with("image", [&](const CountedFruit& fruit) {
-        return fruit.views.empty() ? "" : counted.frames.at(fruit.views.front().frame).name;
-      });
+      .with("image",
+            [&](const CountedFruit& fruit) {
+              return fruit.views.empty() ? "" : counted.frames.at(fruit.views.front().frame).name;
+            })
+      .with("hue_deg", &CountedFruit::hue_deg, 1)
+      .with("confidence", &CountedFruit::confidence, 2)
+      .add("diameter_error_mm",
+           size([&](std::size_t i) { return counted.fruit[i].diameter_error_mm; }),
+           kMillimetreDecimals);
 }
 
 Table plot_table(const CountedRows& counted, const PlotSums& sums, const SurveyOptions& options) {
@@ -134,6 +148,9 @@ Table plot_table(const CountedRows& counted, const PlotSums& sums, const SurveyO
   table.with("time", [](const PlotLine& line) {
     return line.sum->time ? format_time(*line.sum->time) : "";
   });
+  table.with("height_coverage", [](const PlotLine& line) { return line.sum->coverage.height; });
+  // As a Cell, an empty text is written as one, and not as NA.
+  table.with("problem", [](const PlotLine& line) { return Cell(line.sum->problem); });
   return table;
 }
 

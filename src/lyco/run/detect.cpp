@@ -32,6 +32,7 @@ class DetectionRun {
                 {kImagesTableName, kDetectionsTableName, kDetectionsName, kReportName,
                  kOverlaysName, kShardName}),
         files_(folder_, info_, job_.at("image_folders")),
+        page_(info_.classes),
         totals_{.classes = info_.classes} {}
 
   const OutputFolder& folder() const { return folder_; }

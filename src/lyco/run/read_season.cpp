@@ -45,7 +45,7 @@ std::vector<Cell> read_column(const Sheet& sheet, std::size_t column) {
       values.emplace_back(std::string(sheet.cell(i, column)));
   } else if (key == "date") {
     for (const Time& time : sheet.times(name)) values.emplace_back(time.date);
-  } else if (key == "time" || key == "side" || key == "survey") {
+  } else if (key == "time" || key == "side" || key == "problem" || key == "survey") {
     for (const std::string& text : sheet.texts(name))
       values.push_back(text.empty() ? Cell() : text);
   } else {

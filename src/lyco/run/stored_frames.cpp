@@ -43,11 +43,12 @@ auto members(Frame& it) {
 
 auto members(FrameResult& it) {
   return std::tie(it.frame, it.failure, it.size, it.has_depth, it.detections, it.sightings,
-                  it.coarse_depth, it.corners, it.flaw, it.markers);
+                  it.coarse_depth, it.corners, it.flaw, it.markers, it.depth_fit,
+                  it.colour_fingerprint, it.depth_fingerprint);
 }
 
 template <typename T>
-concept Plain = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
+concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, std::string>;
 
 /// Appends values to one flat list.
 struct Writer {

@@ -56,7 +56,7 @@ class SurveyRun {
     Survey survey(info.grader(), options_, source_.kind, source_.rig ? *source_.rig : Rig());
     std::vector<ImageCounts> images;
     Json record = feed(folder, [&](FrameResult result) {
-      images.push_back(ImageCounts::of(result));
+      images.push_back(ImageCounts::of(result, info.classes));
       source_.place(result.frame);
       survey.add(std::move(result));
     });
@@ -86,7 +86,7 @@ class SurveyRun {
     record["settings"]["threads"] = thread_limit();
     record["totals"] = {
         {"images", totals.images},           {"failed", totals.failed()},
-        {"sightings", totals.fruit},         {"fruit", result.counted.fruit.size()},
+        {"sightings", totals.fruit},         {"fruit", result.sums.fruit_count},
         {"plots", result.sums.plots.size()}, {"plots_without_count", result.sums.without_count()}};
     record["timings"].update({{"total_s", seconds}, {"images_per_s", totals.images / seconds}});
     return record;

@@ -43,6 +43,10 @@ class PlotResultsTest : public FolderTest {
          {{1, {0, 0, 50, 50}}, {0, {750, 0, 50, 50}}}},
         {"1", "east", 1500, {}, 900, {}, 1, true, {}, "", "unsized", {{1, {300, 300, 50, 50}}}},
         {"1", "east", 2100, 600, 900, {}, 0, {}, {}, "", "unsized", {{1, {700, 300, 50, 50}}}}};
+    counted.fruit[0].hue_deg = 40;
+    counted.fruit[0].confidence = 0.9;
+    counted.fruit[0].diameter_error_mm = 2.5;
+    counted.fruit[1].hue_deg = 120;
   }
 
   PlotSums write() {
@@ -62,25 +66,26 @@ class PlotResultsTest : public FolderTest {
 
 TEST_F(PlotResultsTest, WritesTheTables) {
   EXPECT_EQ(write().without_count(), 1);
-  EXPECT_THAT(doubts_about(counted, write(), {}), ElementsAre(HasSubstr("1 plot: c")));
+  EXPECT_THAT(doubts_about(counted, write(), {}), ElementsAre(HasSubstr("plot c")));
   EXPECT_EQ(
       read_file(at("out/plots.csv")),
       "plot,row,date,coverage,count,ripe,unripe,weight_kg,ripe_weight_kg,genotype,layout_Date,"
       "median_diameter_mm,mean_weight_g,sized,count_green,count_red,length_mm,faces,weight_factor,"
-      "time\n"
+      "time,height_coverage,problem\n"
       "007,1,2024-06-30,1,1,1,0,0.5236,0.5236,\"Cœur; "
-      "\"\"F1\"\"\",1,100,523.6,1,0,1,1000,1,1,2024-06-30T22:00:00\n"
+      "\"\"F1\"\"\",1,100,523.6,1,0,1,1000,1,1,2024-06-30T22:00:00,NA,\n"
       "'=b,1,2024-06-30,1,2,1,1,0.1309,0.0654," +
           kMarkup +
-          ",2,50,65.4,1,1,1,1000,1,1,2024-06-30T22:00:00\n"
-          "c,2,2024-06-30,0,NA,NA,NA,NA,NA,,3,NA,NA,NA,NA,NA,2000,0,1,NA\n");
+          ",2,50,65.4,1,1,1,1000,1,1,2024-06-30T22:00:00,NA,\n"
+          "c,2,2024-06-30,0,NA,NA,NA,NA,NA,,3,NA,NA,NA,NA,NA,2000,0,1,NA,NA,row 2 was not "
+          "surveyed\n");
   EXPECT_EQ(read_file(at("out/fruit.csv")),
             "fruit,row,plot,x_mm,y_mm,z_mm,diameter_mm,weight_g,class,ripe,views,side,red_fraction,"
-            "ripe_by_colour,stage,quality,image\n"
-            "1,1,007,500,600,1000,100,523.6,red,1,1,east,0.9,1,red,ok,frame #0.png\n"
-            "2,1,'=b,1000,-600,1200,50,65.45,green,0,2,east,0,0,green,ok,frame #1.png\n"
-            "3,1,'=b,1500,NA,900,NA,65.45,red,1,1,east,NA,NA,NA,unsized,frame #1.png\n"
-            "4,1,NA,2100,600,900,NA,NA,green,NA,1,east,NA,NA,NA,unsized,frame #1.png\n");
+            "ripe_by_colour,stage,quality,image,hue_deg,confidence,diameter_error_mm\n"
+            "1,1,007,500,600,1000,100,523.6,red,1,1,east,0.9,1,red,ok,frame #0.png,40,0.9,2.5\n"
+            "2,1,'=b,1000,-600,1200,50,65.45,green,0,2,east,0,0,green,ok,frame #1.png,120,1,NA\n"
+            "3,1,'=b,1500,NA,900,NA,65.45,red,1,1,east,NA,NA,NA,unsized,frame #1.png,NA,1,NA\n"
+            "4,1,NA,2100,600,900,NA,NA,green,NA,1,east,NA,NA,NA,unsized,frame #1.png,NA,1,NA\n");
   EXPECT_THAT(read_file(at("out/faces.csv")), HasSubstr("\n007,1,east,2024-06-30,1,1,1,0,"));
   EXPECT_EQ(read_image(at("out/pictures/000002.jpg")).size(), cv::Size(640, 480));
 }
@@ -91,7 +96,7 @@ TEST_F(PlotResultsTest, WritesNoMillimetresWithoutAScale) {
   for (CountedFruit& fruit : counted.fruit) fruit.diameter_mm.reset();
   write();
   EXPECT_THAT(read_file(at("out/fruit.csv")), HasSubstr("\n1,1,1,NA,NA,NA,NA,NA,red,"));
-  EXPECT_THAT(read_file(at("out/plots.csv")), HasSubstr("\n1,1,2024-06-30,1,4,2,1,NA,NA,"));
+  EXPECT_THAT(read_file(at("out/plots.csv")), HasSubstr("\n1,1,2024-06-30,NA,4,2,1,NA,NA,"));
 }
 
 TEST_F(PlotResultsTest, TheReportAnswersMouseAndKeyboard) {
@@ -100,7 +105,7 @@ TEST_F(PlotResultsTest, TheReportAnswersMouseAndKeyboard) {
   Browser browser(at("profile"));
   browser.open(at("out/report.html"));
   EXPECT_THAT(browser.text("#plot-about"), HasSubstr("Cœur; \"F1\""));
-  EXPECT_THAT(browser.text("#repeat"), HasSubstr("c\t2\t0\tNo count: it was never in view."));
+  EXPECT_THAT(browser.text("#repeat"), HasSubstr("c\t2\t0\tNo count: row 2 was not surveyed."));
 
   browser.click("#map-plots rect:nth-child(2)");
   EXPECT_EQ(browser.text("#plot-name"), "Plot =b");

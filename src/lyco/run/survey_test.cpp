@@ -177,7 +177,7 @@ TEST_F(SurveyTest, ACameraThatGaveNothingLowersTheCoverageOfItsOwnSide) {
   put_frames();
   put("run/rig.toml", rig_text({{kCamera, {.name = "dead"}, {.name = "back", .yaw_deg = 180}}}));
   EXPECT_EQ(surveyed().sums.without_count(), 2);
-  EXPECT_THAT(Sheet(at("out/plots.csv"), {"coverage"}).numbers("coverage"), ElementsAre(0.5, 0.5));
+  EXPECT_THAT(Sheet(at("out/plots.csv"), {"coverage"}).numbers("coverage"), ElementsAre(0, 0));
 }
 
 TEST_F(SurveyTest, ContradictedPositionsLeaveEarlierResults) {

@@ -127,11 +127,12 @@ const Camera& camera_of(const fs::path& file, const Rig& rig, const std::string&
       return &rig.at(height);
     const Camera* namesake = rig.find(file.stem().string());
     if (namesake != nullptr && is_footage_name(file)) return namesake;
+    // A folder may have a camera's name by chance, as the row in rows/2/color does.
+    if (!fallback.empty()) return &rig.at(fallback);
     for (fs::path folder = file.parent_path(); folder.has_relative_path();
          folder = folder.parent_path()) {
       if (const Camera* camera = rig.find(folder.filename().string())) return camera;
     }
-    if (!fallback.empty()) return &rig.at(fallback);
     if (rig.cameras.size() == 1) return rig.cameras.data();
     throw Error(
         "its name does not say which of the cameras {} took it; give --camera, or put it in a "

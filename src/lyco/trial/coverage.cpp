@@ -3,99 +3,221 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
+#include "lyco/core/statistics.h"
 #include "lyco/core/table.h"
 #include "lyco/core/text.h"
 
 namespace lyco {
 namespace {
 
-struct Share {
+/// A count is doubtful where a camera saw less of the plot than this.
+constexpr double kFullCoverage = 0.95;
+/// So it is where a larger share of a camera's frames was left out, since a fruit between leaves
+/// shows from few places.
+constexpr double kMostLeftOut = 0.25;
+
+double middle_of(const SurveyedFrame* frame) {
+  return (frame->start_mm + std::max(frame->start_mm, frame->end_mm)) / 2;
+}
+
+bool has_stretch(const SurveyedFrame& frame) { return frame.end_mm > frame.start_mm; }
+
+/// A frame without a name and a stretch only stands for a camera that gave none.
+bool was_taken(const SurveyedFrame& frame) {
+  return has_stretch(frame) || (!frame.name.empty() && !frame.problem.empty());
+}
+
+struct SeenShare {
   double seen_mm = 0;
   double length_mm = 0;
 
-  /// Adds a part of `length` of which `cameras` saw `seen` between them.
-  void add(double seen, std::size_t cameras, double length) {
-    if (cameras > 0) seen_mm += seen / static_cast<double>(cameras);
+  void add(double seen, double length) {
+    seen_mm += seen;
     length_mm += length;
   }
   double value() const { return length_mm > 0 ? round_to(seen_mm / length_mm, 3) : 0; }
 };
 
+/// What one camera saw of a plot from one side.
+struct CameraShare {
+  SeenShare share;
+  bool gave_frames = false;
+  int frames = 0;
+  int left_out = 0;
+  std::map<std::string, int> causes;
+
+  void add(std::span<const SurveyedFrame* const> within) {
+    for (const SurveyedFrame* frame : within) {
+      ++frames;
+      if (frame->problem.empty()) continue;
+      ++left_out;
+      ++causes[frame->problem];
+    }
+  }
+
+  /// `who` names the camera and the side, or is empty.
+  std::string problem(const std::string& who) const {
+    const auto commonest =
+        std::ranges::max_element(causes, {}, [](const auto& cause) { return cause.second; });
+    const std::string cause = causes.empty() ? "" : fmt::format(" ({})", commonest->first);
+    const std::string camera = who.empty() ? "the camera" : who;
+    if (!gave_frames) return camera + " gave no frames";
+    if (share.value() < kFullCoverage) {
+      return fmt::format("{} saw {:.0f}% of it{}", camera, std::floor(100 * share.value() + 1e-6),
+                         cause);
+    }
+    if (left_out <= kMostLeftOut * frames) return "";
+    return fmt::format("{} of {} frames of {} were left out{}", left_out, frames, camera, cause);
+  }
+};
+
+using CameraShares = std::map<std::pair<std::string, std::string>, CameraShare>;
+
+/// The problem of the camera that saw least, among those that have one.
+std::string worst_problem(const CameraShares& by_camera) {
+  std::string worst;
+  double least = 2;
+  for (const auto& [names, one] : by_camera) {
+    const auto& [camera, side] = names;
+    std::string who = camera.empty() ? "" : "camera " + camera;
+    if (!side.empty()) who = fmt::format("{} on side {}", who.empty() ? "the camera" : who, side);
+    const std::string problem = one.problem(who);
+    if (problem.empty() || one.share.value() >= least) continue;
+    worst = problem;
+    least = one.share.value();
+  }
+  return worst;
+}
+
 }  // namespace
 
 Coverage::Coverage(const std::vector<SurveyedFrame>& frames) {
-  std::vector<const SurveyedFrame*> in_order;
-  in_order.reserve(frames.size());
-  for (const SurveyedFrame& frame : frames) in_order.push_back(&frame);
-  std::ranges::sort(in_order, {}, &SurveyedFrame::start_mm);
-  for (const SurveyedFrame* frame : in_order) {
-    Stretches& stretches = rows_[frame->row][frame->side][frame->camera];
-    if (frame->end_mm <= frame->start_mm) continue;
-    if (stretches.empty() || frame->start_mm > stretches.back().end_mm) {
-      stretches.push_back({frame->start_mm, frame->end_mm});
+  for (const SurveyedFrame& frame : frames) {
+    Pass& pass = rows_[frame.row][frame.side][frame.camera];
+    if (was_taken(frame)) pass.frames.push_back(&frame);
+    if (has_stretch(frame)) pass.seen.push_back({frame.start_mm, frame.end_mm});
+  }
+  for (Face& face : rows_ | std::views::values | std::views::join | std::views::values) {
+    for (Pass& pass : std::views::values(face)) {
+      std::ranges::stable_sort(pass.frames, {}, middle_of);
+      pass.seen = united(std::move(pass.seen));
+      std::vector<double> bottoms;
+      std::vector<double> tops;
+      for (const SurveyedFrame* frame : pass.frames) {
+        if (frame->top_mm <= frame->bottom_mm) continue;
+        bottoms.push_back(frame->bottom_mm);
+        tops.push_back(frame->top_mm);
+      }
+      if (!tops.empty()) pass.heights = {median(bottoms).value_or(0), median(tops).value_or(0)};
     }
-    stretches.back().end_mm = std::max(stretches.back().end_mm, frame->end_mm);
   }
 }
 
-double Coverage::length_within(const Stretches& stretches, const PlotPart& part) {
+std::vector<Coverage::Stretch> Coverage::united(std::vector<Stretch> stretches) {
+  std::ranges::sort(stretches, {}, &Stretch::start_mm);
+  std::vector<Stretch> apart;
+  for (const Stretch& stretch : stretches) {
+    if (apart.empty() || stretch.start_mm > apart.back().end_mm) apart.push_back(stretch);
+    apart.back().end_mm = std::max(apart.back().end_mm, stretch.end_mm);
+  }
+  return apart;
+}
+
+double Coverage::Pass::length_within(const PlotPart& part) const {
   double length = 0;
-  for (auto at = std::ranges::upper_bound(stretches, part.start_mm, {}, &Stretch::end_mm);
-       at != stretches.end() && at->start_mm < part.end_mm; ++at) {
+  for (auto at = std::ranges::upper_bound(seen, part.start_mm, {}, &Stretch::end_mm);
+       at != seen.end() && at->start_mm < part.end_mm; ++at) {
     length += std::min(at->end_mm, part.end_mm) - std::max(at->start_mm, part.start_mm);
   }
   return length;
 }
 
-PlotCoverage Coverage::of(const Plot& plot) const {
-  Share whole;
-  std::map<std::string, Share> by_side;
-  std::map<std::pair<std::string, std::string>, Share> by_camera;
-  for (const PlotPart& part : plot.parts) {
-    const double length = part.end_mm - part.start_mm;
-    double seen_by_all = 0;
-    std::size_t facing = 0;
-    static const std::map<std::string, ByCamera> unseen;
-    for (const auto& [side, cameras] : rows_.contains(part.row) ? rows_.at(part.row) : unseen) {
-      double seen_on_side = 0;
-      for (const auto& [camera, stretches] : cameras) {
-        const double seen = length_within(stretches, part);
-        by_camera[{camera, side}].add(seen, 1, length);
-        seen_on_side += seen;
-      }
-      by_side[side].add(seen_on_side, cameras.size(), length);
-      seen_by_all += seen_on_side;
-      facing += cameras.size();
+std::span<const SurveyedFrame* const> Coverage::Pass::frames_within(const PlotPart& part) const {
+  return {std::ranges::lower_bound(frames, part.start_mm, {}, middle_of),
+          std::ranges::upper_bound(frames, part.end_mm, {}, middle_of)};
+}
+
+std::optional<double> Coverage::height_share(const Face& face) {
+  std::vector<Stretch> heights;
+  for (const Pass& pass : std::views::values(face)) {
+    if (pass.heights) heights.push_back(*pass.heights);
+  }
+  if (heights.empty()) return std::nullopt;
+  heights = united(std::move(heights));
+  SeenShare share{.length_mm = heights.back().end_mm - heights.front().start_mm};
+  for (const auto& [bottom_mm, top_mm] : heights) share.add(top_mm - bottom_mm, 0);
+  return share.value();
+}
+
+PlotPart Coverage::passed(const Row& row, const PlotPart& part) {
+  std::vector<double> places;
+  for (const Pass& pass : row | std::views::values | std::views::join | std::views::values) {
+    const auto frames = pass.frames_within(part);
+    if (!frames.empty())
+      places.insert(places.end(), {middle_of(frames.front()), middle_of(frames.back())});
+  }
+  if (places.empty()) return {part.row, 0, 1};
+  // It has a length even if the cameras stood still.
+  return {part.row, std::ranges::min(places) - 1e-3, std::ranges::max(places) + 1e-3};
+}
+
+PlotCoverage Coverage::of(const Plot& plot, bool has_extent) const {
+  PlotCoverage coverage{.has_extent = has_extent};
+  SeenShare whole;
+  CameraShares by_camera;
+  for (const PlotPart& given : plot.parts) {
+    const auto row = rows_.find(given.row);
+    if (row == rows_.end()) {
+      whole.add(0, given.end_mm - given.start_mm);
+      coverage.problem = fmt::format("row {} was not surveyed", given.row);
+      continue;
     }
-    whole.add(seen_by_all, facing, length);
+    const PlotPart part = has_extent ? given : passed(row->second, given);
+    const double length = part.end_mm - part.start_mm;
+    double least = length;
+    for (const auto& [side, face] : row->second) {
+      for (const auto& [camera, pass] : face) {
+        const double seen = pass.length_within(part);
+        CameraShare& one = by_camera[{camera, side}];
+        one.share.add(seen, length);
+        one.add(pass.frames_within(part));
+        one.gave_frames = one.gave_frames || !pass.frames.empty();
+        least = std::min(least, seen);
+      }
+      if (const std::optional<double> height = height_share(face))
+        coverage.height = std::min(coverage.height.value_or(1), *height);
+    }
+    whole.add(least, length);
   }
 
-  PlotCoverage coverage{.whole = whole.value()};
-  for (const auto& [side, share] : by_side) coverage.by_side[side] = share.value();
-  for (const auto& [names, share] : by_camera) {
-    if (!coverage.worst_camera.empty() && share.value() >= coverage.worst) continue;
-    const auto& [camera, side] = names;
-    coverage.worst_camera =
-        fmt::format("camera {}{}{}", camera, side.empty() ? "" : " on side ", side);
-    coverage.worst = share.value();
+  coverage.whole = whole.value();
+  for (const auto& [names, one] : by_camera) {
+    // A hand's frames that were left out have no place of their own, and so leave no gap.
+    const bool mostly_left_out = !has_extent && 2 * one.left_out > one.frames;
+    const double share = mostly_left_out ? 0 : one.share.value();
+    double& of_side = coverage.by_side.try_emplace(names.second, share).first->second;
+    of_side = std::min(of_side, share);
+    coverage.whole = std::min(coverage.whole, share);
   }
+  if (coverage.problem.empty()) coverage.problem = worst_problem(by_camera);
   return coverage;
 }
 
 std::vector<Plot> Coverage::whole_rows() const {
   std::vector<Plot> plots;
-  for (const auto& [row, sides] : rows_) {
+  for (const auto& [name, row] : rows_) {
     std::vector<double> ends;
-    for (const ByCamera& cameras : std::views::values(sides)) {
-      for (const Stretches& stretches : std::views::values(cameras)) {
-        if (stretches.empty()) continue;
-        ends.insert(ends.end(), {stretches.front().start_mm, stretches.back().end_mm});
-      }
+    for (const Pass& pass : row | std::views::values | std::views::join | std::views::values) {
+      if (!pass.frames.empty())
+        ends.insert(ends.end(), {middle_of(pass.frames.front()), middle_of(pass.frames.back())});
+      if (!pass.seen.empty())
+        ends.insert(ends.end(), {pass.seen.front().start_mm, pass.seen.back().end_mm});
     }
     if (ends.empty()) ends.push_back(0);
-    plots.push_back({row, {{row, std::ranges::min(ends), std::ranges::max(ends)}}});
+    plots.push_back({name, {{name, std::ranges::min(ends), std::ranges::max(ends)}}});
   }
   std::ranges::sort(plots, natural_less, &Plot::name);
   return plots;

@@ -1,15 +1,15 @@
 #include "lyco/trial/sums.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
 #include "lyco/core/statistics.h"
 #include "lyco/core/table.h"
 #include "lyco/core/text.h"
+#include "lyco/measure/ripeness.h"
 #include "lyco/trial/names.h"
 #include "lyco/trial/plot_index.h"
 
@@ -71,16 +71,51 @@ void date_plots(const std::vector<SurveyedFrame>& frames, std::optional<Date> gi
   }
 }
 
-/// Fruit without a size take the median weight of their plot.
-void fill_weights(const std::vector<int>& fruit, std::vector<std::optional<double>>& weight_g) {
-  std::vector<double> known;
-  for (const int i : fruit) {
-    if (const auto weight = weight_g[i]) known.push_back(*weight);
+/// Gives the fruit of one plot their diameters and weights.
+void weigh(const CountedRows& counted, const std::vector<int>& numbers, double factor,
+           PlotSums& sums) {
+  std::vector<const CountedFruit*> fruit;
+  fruit.reserve(numbers.size());
+  for (const int number : numbers) fruit.push_back(&counted.fruit[number]);
+  const auto diameters = likeliest_diameters(fruit);
+  const auto weights = weights_g(fruit, diameters);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    sums.diameter_mm[numbers[i]] = diameters[i];
+    if (const auto weight = weights[i]) sums.weight_g[numbers[i]] = factor * *weight;
   }
-  const std::optional<double> typical = median(std::move(known));
-  for (const int i : fruit) {
-    if (!weight_g[i]) weight_g[i] = typical;
+}
+
+/// The doubts that bear on a plot, the fatal ones first.
+std::vector<const Doubt*> doubts_in(const PlotSum& sum, const std::vector<Doubt>& doubts) {
+  std::vector<const Doubt*> found;
+  for (const Doubt& doubt : doubts) {
+    const auto overlaps = [&](const PlotPart& part) {
+      if (part.row != doubt.row) return false;
+      if (!sum.coverage.has_extent) return true;
+      if (doubt.end_mm <= doubt.start_mm)
+        return doubt.start_mm >= part.start_mm && doubt.start_mm <= part.end_mm;
+      return doubt.start_mm < part.end_mm && doubt.end_mm > part.start_mm;
+    };
+    if (std::ranges::any_of(sum.plot.parts, overlaps)) found.push_back(&doubt);
   }
+  std::ranges::stable_partition(found, &Doubt::fatal);
+  return found;
+}
+
+std::string problem_of(const std::vector<const Doubt*>& doubts, const PlotCoverage& coverage,
+                       double min_coverage) {
+  constexpr std::size_t kMostNamed = 2;
+  std::vector<std::string> problems;
+  for (const Doubt* doubt : doubts) {
+    if (problems.size() < kMostNamed && std::ranges::count(problems, doubt->problem) == 0)
+      problems.push_back(doubt->problem);
+  }
+  if (!coverage.problem.empty()) {
+    problems.push_back(coverage.problem);
+  } else if (coverage.whole < min_coverage) {
+    problems.push_back(fmt::format("{:.1f}% of it was in view", 100 * coverage.whole));
+  }
+  return fmt::to_string(fmt::join(problems, "; "));
 }
 
 class Adder {
@@ -88,15 +123,30 @@ class Adder {
   Adder(const CountedRows& counted, const PlotSums& sums, double min_coverage)
       : counted_(counted),
         sums_(sums),
+        kinds_(kinds_of(counted.classes)),
         min_coverage_(min_coverage),
-        has_sizes_(counted.fruit.empty() ||
+        has_sizes_(sums.fruit_count == 0 ||
                    std::ranges::any_of(sums.weight_g, &std::optional<double>::has_value)) {}
 
-  PlotFigures add_up(const std::vector<int>& fruit, double coverage) const {
-    std::vector<int> by_class(counted_.classes.size());
-    if (coverage < min_coverage_ || coverage == 0) {
-      return {.by_class = std::vector<std::optional<int>>(by_class.size())};
-    }
+  void add_up(PlotSum& sum) const {
+    const std::vector<const Doubt*> doubts = doubts_in(sum, counted_.doubts);
+    const bool is_lost = !doubts.empty() && doubts.front()->fatal;
+    const auto figures = [&](const std::vector<int>& fruit, double coverage) -> PlotFigures {
+      if (!is_lost && coverage >= min_coverage_ && coverage > 0) return add_up(fruit);
+      return {.by_class = std::vector<std::optional<int>>(kinds_.size())};
+    };
+    sum.problem = problem_of(doubts, sum.coverage, min_coverage_);
+    sum.whole = figures(sum.fruit, sum.coverage.whole);
+    std::map<std::string, std::vector<int>> faces;
+    for (const int i : sum.fruit) faces[counted_.fruit[i].side].push_back(i);
+    for (const auto& [side, coverage] : sum.coverage.by_side)
+      sum.by_side[side] = figures(faces[side], coverage);
+  }
+
+ private:
+  PlotFigures add_up(const std::vector<int>& fruit) const {
+    std::vector<int> by_class(kinds_.size());
+    int count = 0;
     int ripe = 0;
     int unripe = 0;
     double all_g = 0;
@@ -106,13 +156,14 @@ class Adder {
     for (const int i : fruit) {
       const CountedFruit& one = counted_.fruit[i];
       ++by_class.at(one.class_index);
+      if (kinds_[one.class_index] != 0) continue;
+      ++count;
       if (one.ripe) ++(*one.ripe ? ripe : unripe);
-      if (one.diameter_mm) diameters.push_back(*one.diameter_mm);
+      if (const auto diameter_mm = sums_.diameter_mm[i]) diameters.push_back(*diameter_mm);
       weighed = weighed && sums_.weight_g[i];
       all_g += sums_.weight_g[i].value_or(0);
       if (one.ripe.value_or(false)) ripe_g += sums_.weight_g[i].value_or(0);
     }
-    const int count = static_cast<int>(fruit.size());
     const bool graded = count == 0 || ripe + unripe > 0;
     const auto known = [](bool is, auto value) { return is ? std::optional(value) : std::nullopt; };
     return {.count = count,
@@ -126,27 +177,41 @@ class Adder {
             .by_class = {by_class.begin(), by_class.end()}};
   }
 
-  void add_up(PlotSum& sum) const {
-    sum.whole = add_up(sum.fruit, sum.coverage.whole);
-    std::map<std::string, std::vector<int>> faces;
-    for (const int i : sum.fruit) faces[counted_.fruit[i].side].push_back(i);
-    for (const auto& [side, coverage] : sum.coverage.by_side) {
-      sum.by_side[side] = add_up(faces[side], coverage);
-    }
-  }
-
- private:
   const CountedRows& counted_;
   const PlotSums& sums_;
+  std::vector<int> kinds_;
   double min_coverage_;
   bool has_sizes_;  ///< Where no fruit of a survey has a size, not even an empty plot has a weight.
 };
 
-}  // namespace
-
-double sphere_weight_g(double diameter_mm) {
-  return std::numbers::pi / 6 * std::pow(round_to(diameter_mm, kMillimetreDecimals) / 10, 3);
+std::string plots_named(const std::set<std::string>& names) {
+  return fmt::format("{} {}", names.size() == 1 ? "plot" : "plots", list_some(names));
 }
+
+/// One for each problem, with the plots that have it. Those without a count come first.
+std::vector<std::string> problem_warnings(const PlotSums& sums) {
+  constexpr std::size_t kMostWarnings = 8;
+  std::map<std::pair<bool, std::string>, std::set<std::string>> plots_with;
+  for (const PlotSum& sum : sums.plots) {
+    if (!sum.problem.empty())
+      plots_with[{sum.whole.count.has_value(), sum.problem}].insert(sum.plot.name);
+  }
+  std::vector<std::string> warnings;
+  std::set<std::string> others;
+  for (const auto& [kind, plots] : plots_with) {
+    if (warnings.size() == kMostWarnings) {
+      others.insert(plots.begin(), plots.end());
+      continue;
+    }
+    warnings.push_back(fmt::format("{} count for {}: {}.", kind.first ? "A doubtful" : "No",
+                                   plots_named(plots), kind.second));
+  }
+  if (!others.empty())
+    warnings.push_back(fmt::format("See the column `problem` for {}.", plots_named(others)));
+  return warnings;
+}
+
+}  // namespace
 
 PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const SurveyOptions& options) {
   const Coverage coverage(counted.frames);
@@ -155,27 +220,30 @@ PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const Surve
   const PlotIndex index(plots);
 
   PlotSums sums{.carried_columns = layout.carried_columns};
-  for (const Plot& plot : plots) sums.plots.push_back({plot, coverage.of(plot)});
+  for (const Plot& plot : plots) sums.plots.push_back({plot, coverage.of(plot, !by_row)});
   find_frames(counted.frames, index, sums.plots);
   date_plots(counted.frames,
              options.date.empty() ? std::nullopt : std::optional(parse_time(options.date).date),
              sums.plots);
 
-  for (const CountedFruit& fruit : counted.fruit) {
+  const std::vector<int> kinds = kinds_of(counted.classes);
+  std::vector<std::vector<int>> to_weigh(plots.size());
+  sums.diameter_mm.resize(counted.fruit.size());
+  sums.weight_g.resize(counted.fruit.size());
+  for (int i = 0; i < std::ssize(counted.fruit); ++i) {
+    const CountedFruit& fruit = counted.fruit[i];
     const auto plot = by_row ? index.first_plot_of(fruit.row)
                              : index.plot_at(fruit.row, round_to(fruit.x_mm, kMillimetreDecimals));
-    if (plot) sums.plots[*plot].fruit.push_back(static_cast<int>(sums.plot_of.size()));
     sums.plot_of.push_back(plot);
-    std::optional<double>& weight = sums.weight_g.emplace_back();
-    if (!fruit.diameter_mm) continue;
-    weight = options.weight_factor * sphere_weight_g(*fruit.diameter_mm);
+    if (plot) sums.plots[*plot].fruit.push_back(i);
+    if (kinds.at(fruit.class_index) != 0) continue;
+    ++sums.fruit_count;
+    (plot ? to_weigh[*plot] : to_weigh.emplace_back()).push_back(i);
   }
+  for (const std::vector<int>& fruit : to_weigh) weigh(counted, fruit, options.weight_factor, sums);
 
   const Adder adder(counted, sums, options.min_coverage);
-  for (PlotSum& sum : sums.plots) {
-    fill_weights(sum.fruit, sums.weight_g);
-    adder.add_up(sum);
-  }
+  for (PlotSum& sum : sums.plots) adder.add_up(sum);
   return sums;
 }
 
@@ -185,27 +253,26 @@ int PlotSums::without_count() const {
 }
 
 std::vector<std::string> doubts_about(const CountedRows& counted, const PlotSums& sums,
-                                      const SurveyOptions& options) {
+                                      const SurveyOptions& /*options*/) {
   std::size_t most_faces = 0;
   for (const PlotSum& sum : sums.plots) most_faces = std::max(most_faces, sum.by_side.size());
-  std::set<std::string> uncounted;
+  const bool has_sizes = std::ranges::any_of(sums.diameter_mm, &std::optional<double>::has_value);
+  std::set<std::string> unweighed;
   std::set<std::string> fewer_faces;
   std::set<std::string> partly_graded;
   for (const PlotSum& sum : sums.plots) {
     const PlotFigures& whole = sum.whole;
-    if (!whole.count) uncounted.insert(sum.plot.name);
+    if (whole.count && !whole.weight_kg && has_sizes) unweighed.insert(sum.plot.name);
     if (whole.count && sum.by_side.size() < most_faces) fewer_faces.insert(sum.plot.name);
     if (whole.ripe && *whole.ripe + whole.unripe.value_or(0) < whole.count)
       partly_graded.insert(sum.plot.name);
   }
-  std::vector<std::string> doubts;
+  std::vector<std::string> doubts = problem_warnings(sums);
   const auto add = [&](const std::set<std::string>& plots, const std::string& what) {
-    if (plots.empty()) return;
-    doubts.push_back(
-        fmt::format("{} {}: {}.", what, lyco::counted(plots.size(), "plot"), list_some(plots)));
+    if (!plots.empty()) doubts.push_back(fmt::format("{} {}.", what, plots_named(plots)));
   };
-  add(uncounted,
-      fmt::format("Coverage is under {}, so there is no count, for", options.min_coverage));
+  add(unweighed, fmt::format("Under {}% of the fruit could be measured, so there is no weight, for",
+                             100 * kLeastSizedShare));
   add(fewer_faces, "Fewer faces of the row were surveyed than elsewhere for");
   add(partly_graded, "Some fruit are of unknown ripeness, and neither ripe nor unripe, in");
   const auto outside = std::ranges::count_if(sums.plot_of, std::logical_not());

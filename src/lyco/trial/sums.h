@@ -7,18 +7,20 @@
 
 #include "lyco/core/settings.h"
 #include "lyco/trial/coverage.h"
+#include "lyco/trial/weights.h"
 
 namespace lyco {
 
 inline constexpr const char* kPlotsName = "plots.csv";
 
-/// The figures of a plot or of one of its faces. All are unknown where too little was in view.
+/// The figures of a plot or of one of its faces. All are unknown where it has no count. A class
+/// that is no fruit is only in `by_class`.
 struct PlotFigures {
   std::optional<int> count;
   /// Unknown where there are fruit, but none of a known ripeness.
   std::optional<int> ripe;
   std::optional<int> unripe;
-  /// Unknown where the plot has fruit, but none of a known size.
+  /// Unknown where too few of the plot's fruit have a size.
   std::optional<double> weight_kg;
   std::optional<double> ripe_weight_kg;
   std::optional<double> median_diameter_mm;
@@ -30,6 +32,8 @@ struct PlotFigures {
 struct PlotSum {
   Plot plot;
   PlotCoverage coverage;
+  /// Why it has no count or a doubtful one, in a few words. Empty if its count is sound.
+  std::string problem;
   PlotFigures whole;
   std::map<std::string, PlotFigures> by_side;
   std::optional<Date> date;
@@ -43,17 +47,13 @@ struct PlotSums {
   std::vector<PlotSum> plots;
   /// One of each for every fruit.
   std::vector<std::optional<int>> plot_of;
+  std::vector<std::optional<double>> diameter_mm;  ///< See `likeliest_diameters`.
   std::vector<std::optional<double>> weight_g;
+  int fruit_count = 0;  ///< In a plot or not, without the classes that are no fruit.
 
   /// Any such plot makes the exit status 3.
   int without_count() const;
 };
-
-/// A fruit's plot and weight follow from its position and diameter as fruit.csv gives them.
-inline constexpr int kMillimetreDecimals = 1;
-
-/// At 1 g/cm3.
-double sphere_weight_g(double diameter_mm);
 
 PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const SurveyOptions& options);
 

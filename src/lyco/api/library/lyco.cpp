@@ -1,5 +1,6 @@
 #include "lyco/lyco.h"
 
+#include <cmath>
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
@@ -23,19 +24,20 @@ auto guarded(const Body& body) {
   }
 }
 
-std::vector<Fruit> fruit_of(const std::vector<Detection>& detections,
-                            const std::vector<FruitClass>& classes) {
+std::vector<Fruit> fruit_of(const FrameResult& result, const std::vector<FruitClass>& classes) {
   std::vector<Fruit> all;
-  for (const Detection& own : detections) {
+  for (const Detection& own : result.detections) {
     const cv::Rect box = own.mask.bounds();
     Fruit& fruit = all.emplace_back(Fruit{own.score, classes[own.class_index].name, own.ripe,
                                           own.red_fraction, box.x, box.y, box.width, box.height,
                                           own.mask.area(), std::vector<std::uint8_t>(box.area()),
                                           own.foreground, own.depth_mm});
     cv::min(own.mask.patch(), 1, cv::Mat(box.size(), CV_8U, fruit.mask.data()));
+    if (is_unfit(result.depth_fit)) fruit.depth_problem = fault_of(result.depth_fit).message();
     if (!own.sphere) continue;
     const auto& [centre, diameter] = *own.sphere;
     fruit.diameter_mm = diameter;
+    fruit.diameter_error_mm = diameter * own.disc.relative_error;
     fruit.centre_mm = {centre.x, centre.y, centre.z};
   }
   return all;
@@ -46,7 +48,7 @@ Outcome outcome_of(const Totals& totals, const CollectedWarnings& warnings) {
 }
 
 Outcome outcome_of(const SurveyResult& result, const CollectedWarnings& warnings) {
-  return {result.totals.images, result.totals.failed(), std::ssize(result.counted.fruit),
+  return {result.totals.images, result.totals.failed(), result.sums.fruit_count,
           result.sums.without_count(), warnings.all};
 }
 
@@ -66,9 +68,8 @@ Detector::Detector(const Options& options) {
 std::vector<Fruit> Detector::detect(const Image& colour, const Image& depth,
                                     const Camera& camera) const {
   return guarded([&] {
-    return fruit_of(
-        analyze_images(*state_, {.camera = camera}, colour, depth, Task::kDetect).detections,
-        state_->info().classes);
+    return fruit_of(analyze_images(*state_, {.camera = camera}, colour, depth, Task::kDetect),
+                    state_->info().classes);
   });
 }
 
@@ -90,16 +91,19 @@ SurveySummary Survey::summary() const {
   SurveySummary summary{.warnings = result.warnings};
   for (std::size_t i = 0; const lyco::CountedFruit& own : result.counted.fruit) {
     const std::optional<int> plot = result.sums.plot_of[i];
-    summary.fruit.push_back({own.row, own.side, own.x_mm, own.y_mm, own.z_mm, own.diameter_mm,
-                             result.sums.weight_g[i++], state_->classes()[own.class_index].name,
-                             own.ripe, static_cast<int>(own.views.size()),
-                             plot ? result.sums.plots[*plot].plot.name : ""});
+    summary.fruit.push_back(
+        {own.row, own.side, own.x_mm, own.y_mm, own.z_mm, result.sums.diameter_mm[i],
+         result.sums.weight_g[i], state_->classes()[own.class_index].name, own.ripe,
+         static_cast<int>(own.views.size()), plot ? result.sums.plots[*plot].plot.name : "",
+         own.diameter_error_mm, own.confidence});
+    ++i;
   }
   for (const PlotSum& sum : result.sums.plots) {
     const PlotFigures& whole = sum.whole;
-    summary.plots.push_back({sum.plot.name, sum.coverage.whole, whole.count, whole.ripe,
-                             whole.unripe, whole.weight_kg, whole.ripe_weight_kg,
-                             whole.median_diameter_mm});
+    summary.plots.push_back(
+        {sum.plot.name, sum.coverage.has_extent ? sum.coverage.whole : std::nan(""), whole.count,
+         whole.ripe, whole.unripe, whole.weight_kg, whole.ripe_weight_kg, whole.median_diameter_mm,
+         sum.coverage.height, sum.problem});
   }
   return summary;
 }

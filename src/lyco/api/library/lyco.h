@@ -46,7 +46,10 @@ struct Fruit {
   std::optional<double> depth_mm;
   std::optional<double> diameter_mm;
   /// In the camera's axes: right, down and forwards. It lies behind the surface that depth shows.
+  /// Unknown, as the diameter is, where the readings well inside the mask do not bear it out.
   std::optional<std::array<double, 3>> centre_mm;
+  std::optional<double> diameter_error_mm;
+  std::string depth_problem;  ///< Why the frame's depth was not used, and the cure; else empty.
 };
 
 class Detector {
@@ -77,18 +80,22 @@ struct CountedFruit {
   std::optional<bool> ripe;
   int views = 0;
   std::string plot;  ///< Empty for a fruit in none.
+  std::optional<double> diameter_error_mm;
+  double confidence = 1;
 };
 
 /// A line of plots.csv. Its figures are unknown where too little of it was in view.
 struct Plot {
   std::string name;
-  double coverage = 0;
+  double coverage = 0;  ///< NaN without a layout, as nothing then says where the plot ends.
   std::optional<int> count;
   std::optional<int> ripe;
   std::optional<int> unripe;
   std::optional<double> weight_kg;
   std::optional<double> ripe_weight_kg;
   std::optional<double> median_diameter_mm;
+  std::optional<double> height_coverage;
+  std::string problem;  ///< Why it has no count or a doubtful one; else empty.
 };
 
 struct SurveySummary {

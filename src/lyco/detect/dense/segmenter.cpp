@@ -5,6 +5,7 @@
 #include "lyco/core/image.h"
 #include "lyco/detect/windows.h"
 #include "lyco/engine/cores.h"
+#include "lyco/measure/ripeness.h"
 
 namespace lyco {
 namespace {
@@ -36,6 +37,7 @@ Engine make_mask_engine(const Model& model, Precision precision) {
 DenseSegmenter::DenseSegmenter(const Model& model, const Backend& backend)
     : mask_window_(model.mask_window),
       rules_(model.rules),
+      kinds_(kinds_of(model.classes)),
       box_stride_(model.stride_of(kBoxOutput)),
       feature_stride_(model.stride_of(kFeatureOutput)),
       input_multiple_(coarsest_stride(model.image_graph)),
@@ -65,7 +67,7 @@ DenseSegmenter::Look DenseSegmenter::look_at(const cv::Mat& input, cv::Size2d sc
   const std::vector<cv::Mat>& maps = image_engine_.run(input);
   std::vector<Candidate> candidates = merge_overlaps(
       decode_candidates(maps[kBoxOutput], maps[kClassOutput], box_stride_, kLeastScore),
-      rules_.consensus);
+      rules_.consensus, kinds_);
   for (Candidate& candidate : candidates)
     candidate.score = static_cast<float>(score_in_picture(candidate, scaled, rules_.edge_power));
   return {std::move(candidates), maps[kFeatureOutput], scaled, full};

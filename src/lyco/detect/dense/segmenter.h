@@ -36,6 +36,7 @@ class DenseSegmenter : public Segmenter {
 
   MaskWindow mask_window_;
   DenseRules rules_;
+  std::vector<int> kinds_;  ///< Of the classes.
   int box_stride_;
   int feature_stride_;
   int input_multiple_;

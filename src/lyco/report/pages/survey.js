@@ -46,7 +46,7 @@ const nameColumns = [
 const carriedColumns = survey.columns.map((label, i) => ({ label, value: (plot) => plot.carried[i] }));
 const doubtful = plots.filter((plot) => plot.doubt);
 if (doubtful.length > 0) {
-  addSortedTable(byId("repeat"), [...nameColumns, figures.at(-1), { label: "Why", value: (plot) => plot.doubt }], doubtful, 10);
+  addSortedTable(byId("repeat"), [...nameColumns, ...figures.filter(({ label }) => label === "Coverage %"), { label: "Why", value: (plot) => plot.doubt }], doubtful, 10);
 } else {
   byId("repeat").append(html("p", {}, "None: every camera saw enough of every plot."));
 }

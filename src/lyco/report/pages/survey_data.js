@@ -56,5 +56,5 @@ const figures = [
   { label: "kg", value: (of) => of.weight_kg, decimals: 2 },
   { label: "Ripe kg", value: (of) => of.ripe_weight_kg, decimals: 2 },
   { label: "Diameter, mm", value: (of) => of.median_diameter_mm, decimals: 1 },
-  { label: "Coverage %", value: (of) => 100 * of.coverage, decimals: 0 },
+  { label: "Coverage %", value: (of) => (of.coverage === null ? null : 100 * of.coverage), decimals: 0 },
 ].filter((figure) => plots.some((plot) => figure.value(plot) !== null));
