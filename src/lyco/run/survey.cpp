@@ -39,6 +39,7 @@ class SurveyRun {
     if (source_.kind == SourceKind::kVideos)
       throw UsageError("--plots needs positions, and a video has none; film each plot by itself");
     layout_ = read_layout(options.plots, source_.rows, progress);
+    if (source_.kind != SourceKind::kVideos) require_stretches(layout_, options.plots);
   }
 
   const std::vector<InputFile>& files() const { return source_.files; }

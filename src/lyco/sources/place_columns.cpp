@@ -4,24 +4,19 @@
 #include <map>
 
 #include "lyco/core/error.h"
-#include "lyco/core/text.h"
+#include "lyco/trial/names.h"
 
 namespace lyco {
 namespace {
 
-std::string key_of(std::string_view name) {
-  while (name.size() > 1 && name.front() == '0') name.remove_prefix(1);
-  return lower_case(name);
-}
-
 std::vector<std::string> in_first_spelling(std::vector<std::string> names) {
   std::map<std::string, std::string> first;
-  for (std::string& name : names) name = first.try_emplace(key_of(name), name).first->second;
+  for (std::string& name : names) name = first.try_emplace(name_key(name), name).first->second;
   return names;
 }
 
 const Camera& camera_named(const std::string& name, const Rig& rig) {
-  const auto is_alike = [&](const Camera& camera) { return key_of(camera.name) == key_of(name); };
+  const auto is_alike = [&](const Camera& camera) { return same_name(camera.name, name); };
   if (std::ranges::count_if(rig.cameras, is_alike) != 1) return rig.at(name);
   return *std::ranges::find_if(rig.cameras, is_alike);
 }

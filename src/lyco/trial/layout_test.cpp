@@ -31,6 +31,7 @@ TEST_F(LayoutTest, RefusesWhatCannotBeALayout) {
               FailsWith("line 4: plot c overlaps plot a of line 2", "row 1 from 900 to 1000"));
   EXPECT_THAT([&] { read("a,1,0,1000,x\na,2,0,1000,y\n"); }, FailsWith("line 3", "genotype \"y\""));
   EXPECT_THAT([&] { read("a,1,0,2.5\nb,1,2.5,5\n"); }, FailsWith("millimetres"));
+  EXPECT_THAT([&] { read("a,1,0,2500\nb,2,0,2.5\n"); }, FailsWith("line 3", "metres"));
   EXPECT_THAT([&] { read("a,1,500,500\n"); }, FailsWith("line 2", "length"));
   EXPECT_THAT([&] { read("a,north,0,1000\n"); }, FailsWith("rows north", "run has 1, 2"));
 }
@@ -41,6 +42,51 @@ TEST_F(LayoutTest, TakesOnTheRunsRowNamesAndSaysSo) {
   EXPECT_THAT(progress.warnings,
               ElementsAre(HasSubstr("R02 as 2"), HasSubstr("no plots in the run's row 1"),
                           HasSubstr("no frames of row 9")));
+}
+
+TEST_F(LayoutTest, NamesTheColumnThatItLacks) {
+  const auto with = [&](const std::string& text) {
+    return [=, this] { read_layout(put("l.csv", text), {}, progress); };
+  };
+  EXPECT_THAT(with("plot,start_marker\na,1\n"), FailsWith("lacks end_marker"));
+  EXPECT_THAT(with("plot,row,start (m),end (m)\na,1,0,2\n"), FailsWith("lacks start_mm"));
+}
+
+TEST_F(LayoutTest, RefusesAMarkerAtTwoPlaces) {
+  const auto with = [&](const std::string& lines) {
+    return [=, this] {
+      read_layout(put("l.csv", "plot,start_marker,end_marker,row\n" + lines), {}, progress);
+    };
+  };
+  EXPECT_NO_THROW(with("a,0,2,1\nb,3,2,01\nc,4,5,2\n")());
+  EXPECT_THAT(with("a,1,2\nb,2,3\nc,2,4\n"), FailsWith("line 4", "plot c uses marker 2", "line 2"));
+  EXPECT_THAT(with("a,1,2\nb,2,1\n"), FailsWith("plot b uses marker 1"));
+  EXPECT_THAT(with("a,1,2\nb,3,4\nc,2,3\nd,4,1\n"), FailsWith("plot d uses marker 1"));
+  EXPECT_THAT(with("a,1,2,1\nb,2,3,2\n"), FailsWith("plot b uses marker 2"));
+  EXPECT_THAT(with("a,1,1\n"), FailsWith("starts and ends at marker 1"));
+  EXPECT_THAT(with("a,1,2320\n"), FailsWith("end_marker", "0 to 2319"));
+}
+
+TEST_F(LayoutTest, AFieldBookFileIsALayoutByNames) {
+  Layout layout =
+      read_layout(put("f.csv", "plot_id,row,plot\nT_1,1,101\nT_2,2,201\n"), {"x"}, progress);
+  EXPECT_EQ(layout.extent, Extent::kNames);
+  EXPECT_EQ(layout.plots[1].name, "201");
+  EXPECT_EQ(layout.plots[1].id, "T_2");
+  EXPECT_THAT([&] { require_stretches(layout, "f.csv"); }, FailsWith("f.csv", "start_mm"));
+  for (const char* text :
+       {"plot_id,row,plot\nT_1,1,1\nT_2,2,1\n", "unique_id,row\nT_1,1\nT_2,2\n"}) {
+    layout = read_layout(put("f.csv", text), {}, progress);
+    EXPECT_EQ(layout.plots.at(1).name, "T_2");
+  }
+}
+
+TEST(Names, AreTheSameInAnyWidthCaseAndPadding) {
+  EXPECT_TRUE(same_name("０１２", "12.0"));
+  EXPECT_TRUE(same_name("Ｌｅｆｔ", "left"));
+  EXPECT_FALSE(same_name("-1", "1"));
+  EXPECT_FALSE(same_name("東", "西"));
+  EXPECT_EQ(NameMatcher({"2", "12"}, "row").match("Ｒ１２"), "12");
 }
 
 TEST(NameMatcher, MatchesOnlyWhatIsCertain) {

@@ -16,10 +16,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 Words words_of(std::string_view name, const std::string& noun) {
-  if (name.ends_with(".0")) name.remove_suffix(2);  // As pandas writes whole numbers.
   Words words;
   bool in_word = false;
-  for (const char c : lower_case(name)) {
+  for (const char c : name_key(name)) {
     const auto byte = static_cast<unsigned char>(c);
     const bool digit = std::isdigit(byte) != 0;
     const bool was_in_word = std::exchange(in_word, byte >= 128 || std::isalnum(byte) != 0);
@@ -37,6 +36,20 @@ Words words_of(std::string_view name, const std::string& noun) {
 }
 
 }  // namespace
+
+std::string name_key(std::string_view name) {
+  std::string narrow;
+  while (!name.empty()) {
+    // U+FF01 to U+FF5E are the full-width forms of "!" to "~". In UTF-8 they are three bytes.
+    const bool is_wide = name.size() >= 3 && name.substr(0, 3) >= "！" && name.substr(0, 3) <= "～";
+    narrow += is_wide ? static_cast<char>(0x20 + (name[1] & 1) * 0x40 + (name[2] & 0x3F)) : name[0];
+    name.remove_prefix(is_wide ? 3 : 1);
+  }
+  std::string_view key = narrow;
+  if (key.ends_with(".0")) key.remove_suffix(2);
+  while (key.size() > 1 && key.front() == '0') key.remove_prefix(1);
+  return lower_case(key);
+}
 
 NameMatcher::NameMatcher(const std::set<std::string>& known, std::string noun)
     : noun_(std::move(noun)) {
