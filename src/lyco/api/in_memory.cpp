@@ -101,8 +101,10 @@ SurveyResult SharedSurvey::result() const {
   const Survey survey = survey_;
   lock.unlock();
   CollectedWarnings of_layout;
-  SurveyResult result = survey.result(
-      options_.plots.empty() ? Layout() : read_layout(options_.plots, survey.rows(), of_layout));
+  const Layout layout =
+      options_.plots.empty() ? Layout() : read_layout(options_.plots, survey.rows(), of_layout);
+  require_stretches(layout, options_.plots);
+  SurveyResult result = survey.result(layout);
   result.warnings.insert(result.warnings.end(), of_layout.all.begin(), of_layout.all.end());
   return result;
 }
