@@ -130,12 +130,13 @@ class Adder {
 
   void add_up(PlotSum& sum) const {
     const std::vector<const Doubt*> doubts = doubts_in(sum, counted_.doubts);
-    const bool is_lost = !doubts.empty() && doubts.front()->fatal;
+    const bool is_lost = !sum.plot.problem.empty() || (!doubts.empty() && doubts.front()->fatal);
     const auto figures = [&](const std::vector<int>& fruit, double coverage) -> PlotFigures {
       if (!is_lost && coverage >= min_coverage_ && coverage > 0) return add_up(fruit);
       return {.by_class = std::vector<std::optional<int>>(kinds_.size())};
     };
-    sum.problem = problem_of(doubts, sum.coverage, min_coverage_);
+    sum.problem = !sum.plot.problem.empty() ? sum.plot.problem
+                                            : problem_of(doubts, sum.coverage, min_coverage_);
     sum.whole = figures(sum.fruit, sum.coverage.whole);
     std::map<std::string, std::vector<int>> faces;
     for (const int i : sum.fruit) faces[counted_.fruit[i].side].push_back(i);
@@ -220,7 +221,9 @@ PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const Surve
   const PlotIndex index(plots);
 
   PlotSums sums{.carried_columns = layout.carried_columns};
-  for (const Plot& plot : plots) sums.plots.push_back({plot, coverage.of(plot, !by_row)});
+  sums.extent = layout.extent;
+  const bool has_extent = !by_row && layout.extent != Extent::kNames;
+  for (const Plot& plot : plots) sums.plots.push_back({plot, coverage.of(plot, has_extent)});
   find_frames(counted.frames, index, sums.plots);
   date_plots(counted.frames,
              options.date.empty() ? std::nullopt : std::optional(parse_time(options.date).date),
@@ -276,7 +279,7 @@ std::vector<std::string> doubts_about(const CountedRows& counted, const PlotSums
   add(fewer_faces, "Fewer faces of the row were surveyed than elsewhere for");
   add(partly_graded, "Some fruit are of unknown ripeness, and neither ripe nor unripe, in");
   const auto outside = std::ranges::count_if(sums.plot_of, std::logical_not());
-  if (2 * outside > std::ssize(counted.fruit)) {
+  if (sums.extent == Extent::kStretches && 2 * outside > std::ssize(counted.fruit)) {
     doubts.push_back(fmt::format(
         "{} of the {} fruit are in no plot. Check that the layout is in millimetres, and measured "
         "from the same end of the row as the positions.",

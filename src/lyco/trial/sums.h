@@ -49,7 +49,8 @@ struct PlotSums {
   std::vector<std::optional<int>> plot_of;
   std::vector<std::optional<double>> diameter_mm;  ///< See `likeliest_diameters`.
   std::vector<std::optional<double>> weight_g;
-  int fruit_count = 0;  ///< In a plot or not, without the classes that are no fruit.
+  int fruit_count = 0;                 ///< In a plot or not, without the classes that are no fruit.
+  Extent extent = Extent::kStretches;  ///< The layout's.
 
   /// Any such plot makes the exit status 3.
   int without_count() const;
