@@ -11,7 +11,7 @@ lyco_layer(io PUBLIC lyco_measure nlohmann_json::nlohmann_json simdjson::simdjso
 lyco_layer(net PUBLIC lyco_core PRIVATE lyco_io)
 lyco_layer(engine PUBLIC lyco_net PRIVATE lyco_io DNNL::dnnl OpenMP::OpenMP_CXX)
 lyco_layer(detect PUBLIC lyco_engine lyco_measure)
-lyco_layer(tracking PUBLIC lyco_measure PRIVATE opencv_features2d)
+lyco_layer(tracking PUBLIC lyco_measure PRIVATE lyco_io)
 lyco_layer(trial PUBLIC lyco_core PRIVATE lyco_io)
 lyco_layer(pipeline PUBLIC lyco_detect lyco_tracking lyco_trial)
 lyco_layer(sources PUBLIC lyco_pipeline lyco_io)
@@ -40,6 +40,8 @@ lyco_module(video io SOURCES io/video/modules/video.cpp LINKS PkgConfig::ffmpeg)
 lyco_module(video_writer io SOURCES io/video/modules/video_writer.cpp LINKS opencv_videoio)
 lyco_module(recording io SOURCES io/video/modules/recording.cpp LINKS realsense2::realsense2)
 lyco_module(aruco measure SOURCES measure/modules/aruco.cpp LINKS opencv_objdetect)
+lyco_module(corners tracking SOURCES tracking/pose/modules/corners.cpp LINKS opencv_calib3d opencv_features2d opencv_video)
+lyco_module(odometry tracking SOURCES tracking/pose/modules/odometry.cpp LINKS Ceres::ceres)
 add_subdirectory(onnx)
 
 # The library for other programs. It shows nothing but api/library/lyco.h, which they know as

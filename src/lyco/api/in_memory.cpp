@@ -7,7 +7,7 @@
 #include "lyco/io/rig_file.h"
 #include "lyco/pipeline/options.h"
 #include "lyco/sources/analyzers.h"
-#include "lyco/tracking/survey_frame.h"
+#include "lyco/tracking/tracked_frame.h"
 
 namespace lyco {
 namespace {
@@ -98,7 +98,7 @@ FrameResult SharedSurvey::add(const Place& place, const api::Image& colour, cons
 SurveyResult SharedSurvey::result() const {
   // Counting takes a while, so it is done on a copy while more frames come in.
   std::unique_lock lock(mutex_);
-  const Survey survey = survey_;
+  Survey survey = survey_;
   lock.unlock();
   CollectedWarnings of_layout;
   const Layout layout =

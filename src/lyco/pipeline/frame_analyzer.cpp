@@ -4,7 +4,7 @@
 #include "lyco/measure/depth_filter.h"
 #include "lyco/measure/frame_quality.h"
 #include "lyco/measure/markers.h"
-#include "lyco/tracking/survey_frame.h"
+#include "lyco/tracking/tracked_frame.h"
 
 namespace lyco {
 namespace {
@@ -28,7 +28,6 @@ void prepare_for_survey(const Pixels& pixels, FrameResult& result) {
     result.sightings.push_back(sighting_of(detection, pixels));
   if (result.frame.number && pixels.depth.empty()) result.markers = find_markers(pixels.colour);
   result.coarse_depth = coarse_depth(pixels.depth, result.frame.camera);
-  if (result.frame.number && pixels.depth.empty()) result.corners = find_corners(pixels.colour);
 }
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include "lyco/measure/depth_fit.h"
 #include "lyco/measure/measurement.h"
 #include "lyco/measure/ripeness.h"
-#include "lyco/tracking/corners.h"
 #include "lyco/tracking/sighting.h"
 
 namespace lyco {
@@ -29,7 +28,6 @@ struct FrameResult {
   // For a survey only.
   std::vector<Sighting> sightings;  ///< One for each detection.
   cv::Mat coarse_depth;
-  Corners corners;  ///< In a video.
   /// Why it is no view of the row, such as "too dark". A fruit that it lacks may still be there.
   std::optional<std::string> flaw;
   std::vector<MarkerSighting> markers;

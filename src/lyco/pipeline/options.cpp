@@ -58,8 +58,20 @@ std::vector<Field> fields_of(SurveyOptions& options) {
       {.name = "pictures",
        .member = &options.pictures,
        .help = "Which pictures to copy into the report's folder",
+       .choices = kShareNames},
+      {.name = "overlays",
+       .member = &options.overlays,
+       .help = "Write videos with each fruit's number on it, to check the count by eye; without a "
+               "value, all",
        .choices = kShareNames,
-       .flag = "--pictures,--overlays"},
+       .bare = "all"},
+      {"marker_mm",
+       &options.marker_mm,
+       "The width of a printed marker's black square",
+       "MM",
+       {10, 1000}},
+      {"tracks", &options.tracks,
+       "Also write tracks.csv, which says why each thing was or was not counted"},
       shard_field(options.shard),
   };
 }

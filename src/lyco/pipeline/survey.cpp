@@ -1,8 +1,12 @@
 #include "lyco/pipeline/survey.h"
 
+#include <algorithm>
+
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
-#include "lyco/tracking/constellation.h"
+#include "lyco/tracking/trolley_faces.h"
+#include "lyco/tracking/video_faces.h"
+#include "lyco/trial/placing.h"
 
 namespace lyco {
 
@@ -14,100 +18,128 @@ Survey::Survey(Grader grader, SurveyOptions options, SourceKind kind, Rig rig)
       totals_{.classes = grader_.classes()} {}
 
 void Survey::add(FrameResult result) {
-  const Frame& frame = result.frame;
-  const int way = frame.place ? facing(frame.camera, frame.place->heading) : 0;
+  Frame& frame = result.frame;
+  const int way =
+      frame.place && !frame.place->pose ? facing(frame.camera, frame.place->heading) : 0;
   totals_.add(result);
   if (!frame.place) {
     if (!first_unplaced_s_) first_unplaced_s_ = frame.time_s;
     unplaced_ += result.failure ? 0 : 1;
     return;
   }
-  const auto& [row, position_mm, side, heading, pose] = *frame.place;
-  frames_.push_back({frame.name, frame.path, frame.number, result.size, row, side,
-                     frame.camera.name, 0, 0, frame.time});
-  cameras_[{row, side, heading, way}].insert(frame.camera.name);
-  black_ += result.flaw ? 1 : 0;
-  if (result.failure || result.flaw) return;
-  SurveyFrame& usable = usable_.emplace_back(
-      SurveyFrame{static_cast<int>(frames_.size()) - 1, *frame.place, frame.camera, result.size,
-                  std::move(result.sightings), result.coarse_depth});
-  if (kind_ != SourceKind::kVideos) return;
-  usable.camera.foreground_mm.reset();  // A video's lengths are not millimetres.
-  const bool is_first = !motion_.contains(frame.file);
-  if (is_first) motion_.clear();
-  if (!motion_[frame.file].place(usable, std::move(result.corners)) && !is_first) ++lost_;
+  const Place& place = *frame.place;
+  const int index = static_cast<int>(frames_.size());
+  const std::string problem = result.failure ? "unreadable" : result.flaw.value_or("");
+  frames_.push_back({.name = frame.name,
+                     .path = frame.path,
+                     .number = frame.number,
+                     .size = result.size,
+                     .row = place.row,
+                     .side = place.side,
+                     .camera = frame.camera.name,
+                     .start_mm = place.position_mm,
+                     .end_mm = place.position_mm,
+                     .time = frame.time,
+                     .problem = problem});
+  const Outlook outlook{place.row, place.side, place.heading, way};
+  auto& [example, cameras] = outlooks_[outlook];
+  cameras.insert(frame.camera.name);
+  if (!problem.empty()) {
+    unused_.emplace_back(index, outlook);
+    // A video's poses go on through a frame that shows no fruit.
+    if (frame.corners.empty()) return;
+    result.sightings.clear();
+  }
+  example = index;
+  const std::optional<double> time_s =
+      frame.time_s || !frame.time ? frame.time_s : frame.time->unix_s();
+  usable_.push_back({index, place, number_of(frame.camera), result.size,
+                     std::move(result.sightings), result.coarse_depth, time_s,
+                     std::move(frame.corners), std::move(result.markers)});
 }
 
-SurveyResult Survey::result(const Layout& layout) const {
-  std::vector<std::string> warnings = frame_warnings();
-  Merged merged = merge();
-  CountedRows counted{grader_.classes(), frames_, std::move(merged.fruit),
-                      kind_ != SourceKind::kVideos};
-  for (const auto& [frame, start_mm, end_mm] : merged.stretches) {
-    counted.frames[frame].start_mm = start_mm;
-    counted.frames[frame].end_mm = end_mm;
-  }
-  if (kind_ != SourceKind::kVideos) add_absent_cameras(counted.frames);
-  PlotSums sums = sum_plots(counted, layout, options_);
-  for (const auto& more :
-       {merged.warnings, totals_.warnings(), doubts_about(counted, sums, options_)})
+SurveyResult Survey::result(const Layout& layout) {
+  Findings findings{.warnings = check_frames()};
+  std::deque<Face> faces =
+      kind_ == SourceKind::kVideos
+          ? video_faces(usable_, cameras_, {options_.distance_mm, options_.marker_mm}, findings)
+          : trolley_faces(usable_, cameras_,
+                          {options_.distance_mm, kind_ == SourceKind::kPaperNames}, findings);
+  CountedRows counted{grader_.classes(), frames_};
+  Count count = count_fruit(faces, grader_, counted.frames, findings);
+  place_unused_frames(counted.frames);
+  counted.fruit = std::move(count.fruit);
+  counted.to_scale = kind_ != SourceKind::kVideos || std::ranges::any_of(faces, &Face::to_scale);
+  counted.doubts = std::move(findings.doubts);
+  counted.markers = std::move(findings.markers);
+
+  std::vector<std::string>& warnings = findings.warnings;
+  PlotSums sums = sum_plots(counted, place_plots(layout, counted, warnings), options_);
+  for (const auto& more : {totals_.warnings(), doubts_about(counted, sums, options_)})
     warnings.insert(warnings.end(), more.begin(), more.end());
-  return {std::move(counted), std::move(merged.left_out), std::move(sums), totals_,
-          std::move(warnings)};
+  return {std::move(counted),
+          std::move(count.left_out),
+          std::move(sums),
+          totals_,
+          std::move(warnings),
+          std::move(count.tracks),
+          std::move(findings.cameras),
+          count.both_faces_merged,
+          count.both_faces_unmerged};
 }
 
 std::vector<std::string> Survey::rows() const {
   std::set<std::string> rows;
-  for (const auto& [outlook, cameras] : cameras_) rows.insert(std::get<0>(outlook));
+  for (const auto& [outlook, cameras] : outlooks_) rows.insert(std::get<0>(outlook));
   return {rows.begin(), rows.end()};
 }
 
-Merged Survey::merge() const {
-  Merger merger(grader_, {kind_ == SourceKind::kVideos ? Carrier::kHand : Carrier::kTrolley,
-                          options_.distance_mm});
-  for (auto first = usable_.begin(); first != usable_.end();) {
-    const auto end = std::find_if(first, usable_.end(), [&](const SurveyFrame& frame) {
-      return frame.placement.row != first->placement.row;
-    });
-    std::vector<SurveyFrame> row(std::exchange(first, end), end);
-    if (kind_ == SourceKind::kPaperNames) find_heading(row);
-    for (SurveyFrame& frame : row) merger.add(std::move(frame));
-  }
-  return merger.count();
+int Survey::number_of(const Camera& camera) {
+  const auto number = std::ranges::find(cameras_, camera.name, &Camera::name) - cameras_.begin();
+  if (number == std::ssize(cameras_)) cameras_.push_back(camera);
+  return static_cast<int>(number);
 }
 
-void Survey::add_absent_cameras(std::vector<SurveyedFrame>& frames) const {
-  for (const auto& [outlook, present] : cameras_) {
-    const auto& [row, side, heading, way] = outlook;
-    for (const Camera& camera : rig_.cameras) {
-      if (facing(camera, heading) != way || present.contains(camera.name)) continue;
-      frames.push_back({.row = row, .side = side, .camera = camera.name});
-    }
-  }
-}
-
-std::vector<std::string> Survey::frame_warnings() const {
+std::vector<std::string> Survey::check_frames() const {
   if (usable_.empty() && unplaced_ > 0) {
     throw Error(
         "no frame falls within the position log; the first is from {}. Check the log's clock and "
         "time zone",
         format_time(Time::at(first_unplaced_s_.value_or(0))));
   }
-  if (usable_.empty() && totals_.failed() > 0)
-    throw Error("no frame could be used: {} failed, and {} are black", totals_.failed(), black_);
-  std::vector<std::string> warnings;
-  if (unplaced_ > 0)
-    warnings.push_back(fmt::format("left out {} that the position log puts in no row",
-                                   counted(unplaced_, "frame")));
-  if (50 * lost_ > std::ssize(usable_)) {
-    warnings.push_back(
-        fmt::format("the camera's motion was lost in {} of {} frames, so the count is doubtful; "
-                    "film more slowly, and in more light",
-                    lost_, usable_.size()));
+  if (!unused_.empty() && unused_.size() == frames_.size())
+    throw Error("no frame could be used; the first is {}", frames_.front().problem);
+  if (unplaced_ == 0) return {};
+  return {
+      fmt::format("left out {} that the position log puts in no row", counted(unplaced_, "frame"))};
+}
+
+/// They go to the faces of their fellows, as does an empty frame for each camera that took none
+/// there.
+void Survey::place_unused_frames(std::vector<SurveyedFrame>& frames) const {
+  const auto join_fellows = [&](SurveyedFrame& frame, std::optional<int> fellow) {
+    if (!fellow) return;
+    frame.row = frames[*fellow].row;
+    frame.side = frames[*fellow].side;
+  };
+  for (const auto& [index, outlook] : unused_) {
+    SurveyedFrame& frame = frames[index];
+    join_fellows(frame, outlooks_.at(outlook).first);
+    const bool follows_one = kind_ == SourceKind::kVideos && frame.start_mm == frame.end_mm &&
+                             index > 0 && frames[index - 1].path == frame.path;
+    const SurveyedFrame& placed = follows_one ? frames[index - 1] : frame;
+    frame.start_mm = frame.end_mm = (placed.start_mm + placed.end_mm) / 2;
   }
-  if (black_ > 0)
-    warnings.push_back(fmt::format("left out {}; check the lamps", counted(black_, "black frame")));
-  return warnings;
+  if (kind_ == SourceKind::kVideos) return;
+  for (const auto& [outlook, present] : outlooks_) {
+    const auto& [row, side, heading, way] = outlook;
+    for (const Camera& camera : rig_.cameras) {
+      if (facing(camera, heading) != way || present.second.contains(camera.name)) continue;
+      SurveyedFrame absent{.row = row, .side = side, .camera = camera.name};
+      join_fellows(absent, present.first);
+      frames.push_back(absent);
+    }
+  }
 }
 
 }  // namespace lyco

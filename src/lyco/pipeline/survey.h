@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "lyco/pipeline/totals.h"
-#include "lyco/tracking/image_motion.h"
-#include "lyco/tracking/merger.h"
+#include "lyco/tracking/counting.h"
 #include "lyco/trial/sums.h"
 
 namespace lyco {
@@ -27,6 +26,10 @@ struct SurveyResult {
   PlotSums sums;
   Totals totals;
   std::vector<std::string> warnings;
+  std::vector<JudgedTrack> tracks;
+  std::vector<Camera> cameras;     ///< A trolley's, with the angles that the run showed.
+  bool both_faces_merged = false;  ///< These two are the Count's.
+  bool both_faces_unmerged = false;
 };
 
 /// Counts each fruit of a run once, and sums them per plot. It touches no file.
@@ -40,7 +43,7 @@ class Survey {
   void add(FrameResult result);
 
   /// Of the frames so far; more may follow. An Error says why nothing can be counted.
-  SurveyResult result(const Layout& layout) const;
+  SurveyResult result(const Layout& layout);
 
   const Totals& totals() const { return totals_; }
   /// Those that frames were taken in.
@@ -50,21 +53,21 @@ class Survey {
   /// A face of a row, the trolley's heading, and the way in which a camera looked from it.
   using Outlook = std::tuple<std::string, std::string, int, int>;
 
-  Merged merge() const;
-  void add_absent_cameras(std::vector<SurveyedFrame>& frames) const;
-  std::vector<std::string> frame_warnings() const;
+  int number_of(const Camera& camera);
+  std::vector<std::string> check_frames() const;
+  void place_unused_frames(std::vector<SurveyedFrame>& frames) const;
 
   Grader grader_;
   SurveyOptions options_;
   SourceKind kind_;
   Rig rig_;
   Totals totals_;
+  std::vector<Camera> cameras_;
   std::vector<SurveyedFrame> frames_;
-  std::deque<SurveyFrame> usable_;
-  std::map<Outlook, std::set<std::string>> cameras_;
-  std::map<std::size_t, ImageMotion> motion_;  ///< Of the video in hand, by its file.
-  int black_ = 0;
-  int lost_ = 0;
+  std::deque<TrackedFrame> usable_;
+  /// For each, a usable frame if it has any, and the cameras that took frames.
+  std::map<Outlook, std::pair<std::optional<int>, std::set<std::string>>> outlooks_;
+  std::vector<std::pair<int, Outlook>> unused_;  ///< The frames that failed or have a flaw.
   int unplaced_ = 0;
   std::optional<double> first_unplaced_s_;
 };

@@ -13,6 +13,7 @@
 #include "lyco/run/journal.h"
 #include "lyco/run/stored_frames.h"
 #include "lyco/sources/frame_source.h"
+#include "lyco/sources/keyframes.h"
 
 namespace lyco {
 namespace {
@@ -107,18 +108,21 @@ Json process_frames(const FrameJob& job, const OutputFolder& folder, const Colle
                     Progress& progress) {
   const Stopwatch watch;
   FrameSource source(*job.files, job.shard.value_or(Shard()));
+  KeyframeSource keyframes(source, job.task == Task::kSurvey);
+  std::atomic<std::size_t> taken = 0;
   FrameWorker worker(job, folder);
   const auto feed = [&](tbb::flow_control& flow) {
-    std::optional<PendingFrame> pending = source.next();
+    std::optional<PendingFrame> pending = keyframes.next();
+    taken = keyframes.taken();
     if (!pending) flow.stop();
     return std::move(pending).value_or(PendingFrame());
   };
   const auto work = [&](const PendingFrame& pending) { return worker.work_on(pending); };
-  double done = 0;
   const auto finish = [&](Entry entry) {
     worker.save(entry);
     warn_of_failure(entry.result, progress);
-    const double count = std::max(static_cast<double>(source.expected()), ++done);
+    const auto done = static_cast<double>(taken);
+    const double count = std::max(static_cast<double>(source.expected()), done);
     progress.advance(done / count,
                      fmt::format("{} of {} images, {:.0f}/s", done, count, done / watch.seconds()));
     collect(std::move(entry.result));

@@ -23,7 +23,6 @@ auto members(Corner& it) { return std::tie(it.id, it.at); }
 auto members(MarkerSighting& it) {
   return std::tie(it.id, it.corners[0], it.corners[1], it.corners[2], it.corners[3]);
 }
-auto members(Corners& it) { return std::tie(it.places, it.descriptors); }
 
 auto members(Detection& it) {
   return std::tie(it.mask, it.score, it.class_index, it.red_fraction, it.ripe, it.hue_deg, it.disc,
@@ -33,7 +32,7 @@ auto members(Detection& it) {
 auto members(Sighting& it) {
   return std::tie(it.box, it.centre, it.radius_px, it.relative_error, it.contrast, it.depth_mm,
                   it.diameter_mm, it.foreground, it.is_uneven, it.red_fraction, it.score,
-                  it.class_index);
+                  it.class_index, it.hue_deg);
 }
 
 auto members(Frame& it) {
@@ -43,8 +42,8 @@ auto members(Frame& it) {
 
 auto members(FrameResult& it) {
   return std::tie(it.frame, it.failure, it.size, it.has_depth, it.detections, it.sightings,
-                  it.coarse_depth, it.corners, it.flaw, it.markers, it.depth_fit,
-                  it.colour_fingerprint, it.depth_fingerprint);
+                  it.coarse_depth, it.flaw, it.markers, it.depth_fit, it.colour_fingerprint,
+                  it.depth_fingerprint);
 }
 
 template <typename T>

@@ -36,8 +36,6 @@ class SurveyRun {
     check_survey_options(options);
     source_ = open_survey_source(run_, options, progress);
     if (options.plots.empty()) return;
-    if (source_.kind == SourceKind::kVideos)
-      throw UsageError("--plots needs positions, and a video has none; film each plot by itself");
     layout_ = read_layout(options.plots, source_.rows, progress);
     if (source_.kind != SourceKind::kVideos) require_stretches(layout_, options.plots);
   }
@@ -83,6 +81,7 @@ class SurveyRun {
     const Totals& totals = result.totals;
     record.update(record_of(info));
     record["inputs"] = {run_};
+    record["both_faces_merged"] = result.both_faces_merged;
     record["settings"].update(settings_json(options_));
     record["settings"]["threads"] = thread_limit();
     record["totals"] = {

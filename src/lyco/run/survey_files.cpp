@@ -7,7 +7,9 @@
 #include "lyco/io/table/workbook.h"
 #include "lyco/report/survey_page.h"
 #include "lyco/report/survey_tables.h"
+#include "lyco/report/track_table.h"
 #include "lyco/run/detection_files.h"
+#include "lyco/run/numbered_videos.h"
 #include "lyco/run/process_frames.h"
 #include "lyco/sources/reread.h"
 
@@ -28,6 +30,7 @@ void write_tables(const SurveyResult& result, const SurveyOptions& options,
   sheets.push_back(fruit_table(counted, result.sums));
   for (const Table& table : sheets) write_csv(folder.staged(table.name + ".csv"), table);
   write_csv(folder.staged("sightings.csv"), sighting_table(result));
+  if (options.tracks) write_csv(folder.staged("tracks.csv"), track_table(result));
   if (sheets.back().size > kMostFruitInWorkbook) sheets.pop_back();
   write_workbook(folder.staged(kPlotsWorkbookName), sheets);
 }
@@ -50,13 +53,15 @@ void copy_pictures(const CountedRows& counted, Share share, const OutputFolder& 
 }  // namespace
 
 std::vector<std::string> survey_file_names() {
-  return {"fruit.csv",   kPlotsName,       "faces.csv",     kPlotsWorkbookName, kReportName,
-          kPicturesName, kImagesTableName, "sightings.csv", kShardName};
+  return {"fruit.csv",  kPlotsName,    "faces.csv",      kPlotsWorkbookName,
+          kReportName,  kPicturesName, kImagesTableName, "sightings.csv",
+          "tracks.csv", kOverlaysName, kShardName};
 }
 
 void write_survey_files(const SurveyResult& result, const SurveyOptions& options,
                         const std::string& source, const OutputFolder& folder) {
   write_tables(result, options, folder);
+  write_numbered_videos(result, chosen<Share>(options.overlays, kShareNames), folder);
   Pictures pictures = choose_pictures(result.counted, result.sums);
   copy_pictures(result.counted, chosen<Share>(options.pictures, kShareNames), folder, pictures);
   write_file(folder.staged(kReportName),

@@ -41,12 +41,17 @@ void reread(const std::vector<SurveyedFrame>& frames, const std::vector<int>& wa
       files.emplace_back();
     files.back().push_back(index);
   }
-  tbb::parallel_for_each(files, [&](const std::vector<int>& indices) {
-    FileFrames file;
-    for (const int index : indices) {
-      if (const cv::Mat image = file.read(frames[index]); !image.empty()) take(index, image);
-    }
-  });
+  tbb::parallel_for_each(
+      files, [&](const std::vector<int>& indices) { reread_in_order(frames, indices, take); });
+}
+
+void reread_in_order(const std::vector<SurveyedFrame>& frames, const std::vector<int>& wanted,
+                     const std::function<void(int, const cv::Mat&)>& take) {
+  FileFrames file;
+  for (std::string path; const int index : wanted) {
+    if (std::exchange(path, frames[index].path) != frames[index].path) file = {};
+    if (const cv::Mat image = file.read(frames[index]); !image.empty()) take(index, image);
+  }
 }
 
 }  // namespace lyco

@@ -13,4 +13,8 @@ namespace lyco {
 void reread(const std::vector<SurveyedFrame>& frames, const std::vector<int>& wanted,
             const std::function<void(int, const cv::Mat&)>& take);
 
+/// The same on this thread alone, and so in order.
+void reread_in_order(const std::vector<SurveyedFrame>& frames, const std::vector<int>& wanted,
+                     const std::function<void(int, const cv::Mat&)>& take);
+
 }  // namespace lyco

@@ -8,7 +8,7 @@
 #include "lyco/io/rig_file.h"
 #include "lyco/io/video/footage.h"
 #include "lyco/sources/position_log.h"
-#include "lyco/tracking/survey_frame.h"
+#include "lyco/tracking/tracked_frame.h"
 
 namespace lyco {
 namespace {

@@ -2,15 +2,13 @@
 
 #include "lyco/core/counted.h"
 #include "lyco/measure/ripeness.h"
-#include "lyco/tracking/identities.h"
+#include "lyco/tracking/track.h"
 
 namespace lyco {
 
-/// The size, ripeness, quality and views of one fruit, from all its sightings. Its place is left
-/// to the caller.
-CountedFruit fuse(const Identity& identity, const FaceMap& map, const Grader& grader);
-
-/// The USDA's colour stage of a fruit of which this share is red by the paper's rule.
-const char* usda_stage(float red_fraction);
+/// The size, ripeness, quality and views of one fruit, from all its sightings. Its place is left to
+/// the caller. With `sized_by_parallax`, a fruit without depth is sized by its triangulated
+/// distance.
+CountedFruit fuse(const Track& track, const Grader& grader, bool sized_by_parallax);
 
 }  // namespace lyco

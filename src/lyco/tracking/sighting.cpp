@@ -84,7 +84,8 @@ Sighting sighting_of(const Detection& fruit, const Pixels& pixels) {
                     .contrast = outline_contrast(fruit.mask, pixels),
                     .red_fraction = fruit.red_fraction,
                     .score = static_cast<float>(fruit.score),
-                    .class_index = fruit.class_index};
+                    .class_index = fruit.class_index,
+                    .hue_deg = fruit.hue_deg};
   if (fruit.rejected()) sighting.foreground = false;
   if (pixels.depth.empty() || fruit.mask.empty()) return sighting;
 

@@ -24,6 +24,7 @@ struct Sighting {
   std::optional<float> red_fraction;
   float score = 1;
   int class_index = 0;
+  std::optional<float> hue_deg;
 };
 
 /// Depth bleeds from a leaf into the gap beside it, so a far fruit in that gap seems near. The

@@ -12,7 +12,7 @@ namespace {
 
 using Renames = std::vector<std::pair<const char*, const char*>>;
 
-constexpr ResNet kNarrow{"narrow", 1, 1, 4};
+constexpr ResNet kNarrow{"maskrcnn-r50", 1, 1, 4};
 
 Model narrow_model(std::uint64_t seed) {
   return make_mask_rcnn(kNarrow, {{"green"}, {"red", true}}, seed);
