@@ -31,6 +31,7 @@ dependencies:
   - numpy=2
   # Files and text
   - cli11=2.7
+  - cpp-httplib=0.43
   - fmt=12.1
   - indicators=2.3
   - inja=3.5

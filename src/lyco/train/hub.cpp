@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <random>
 #include <regex>
 
 #include "lyco/core/error.h"
@@ -18,20 +19,73 @@ namespace {
 constexpr const char* kWeightsName = "model.safetensors";
 constexpr const char* kBranch = "main";
 
+/// A path from a variable, in which `~`, `$NAME` and `${NAME}` are filled in.
+fs::path path_variable(const char* name, const std::string& otherwise) {
+  static const std::regex kReference(R"(^~(?=/|$)|\$(\w+)|\$\{(\w+)\})");
+  std::string rest = environment_variable(name, otherwise);
+  std::string path;
+  auto flags = std::regex_constants::match_default;
+  for (std::smatch match; std::regex_search(rest, match, kReference, flags);) {
+    const std::string variable = match.str() == "~" ? "HOME" : match.str(1) + match.str(2);
+    path += match.prefix().str() + environment_variable(variable.c_str(), match.str());
+    rest = match.suffix().str();
+    flags = std::regex_constants::match_not_bol;
+  }
+  return path + rest;
+}
+
+fs::path hub_home() {
+  return path_variable("HF_HOME",
+                       environment_variable("XDG_CACHE_HOME", "~/.cache") + "/huggingface");
+}
+
 fs::path cache_folder(const std::string& name) {
-  const std::string caches =
-      environment_variable("XDG_CACHE_HOME", environment_variable("HOME", ".") + "/.cache");
-  const std::string home = environment_variable("HF_HOME", caches + "/huggingface");
-  return fs::path(environment_variable("HF_HUB_CACHE", home + "/hub")) /
+  return path_variable("HF_HUB_CACHE",
+                       environment_variable("HUGGINGFACE_HUB_CACHE", hub_home() / "hub")) /
          ("models--" + std::regex_replace(name, std::regex("/"), "--"));
+}
+
+bool is_true(const std::string& value) {
+  return std::regex_match(lower_case(value), std::regex("1|on|yes|true"));
+}
+
+/// From a variable, or from the file that `hf auth login` writes. Empty without either.
+std::string access_token() {
+  if (is_true(environment_variable("HF_HUB_DISABLE_IMPLICIT_TOKEN"))) return "";
+  std::string token =
+      environment_variable("HF_TOKEN", environment_variable("HUGGING_FACE_HUB_TOKEN"));
+  const fs::path file = path_variable("HF_TOKEN_PATH", hub_home() / "token");
+  if (token.empty() && fs::is_regular_file(file)) {
+    token = within(file.string(), [&] { return read_text(file); });
+  }
+  std::erase_if(token, [](unsigned char letter) { return letter <= ' '; });
+  return token;
+}
+
+/// Jobs on several machines may share the cache, so each writes under a name of its own first.
+void put_in_cache(const fs::path& file, std::string_view bytes) {
+  std::random_device entropy;
+  const fs::path own = fs::path(file).concat(fmt::format(".{:08x}.incomplete", entropy()));
+  write_file(own, bytes);
+  fs::rename(own, file);
 }
 
 struct Download {
   Progress* progress;
   Stopwatch watch;
   std::string bytes;
-  std::string revision = kBranch;  ///< The commit, where the server names it.
+  /// Where the server names it. A renamed repository first redirects to its new name, and that to
+  /// the file, so any of the answers may.
+  std::optional<std::string> commit;
 
+  static std::size_t take_header(char* data, std::size_t /*one*/, std::size_t count,
+                                 Download* self) {
+    static const std::regex kCommit(R"(x-repo-commit:\s*([0-9a-f]{40})\s*)", std::regex::icase);
+    if (std::cmatch match; std::regex_match<const char*>(data, data + count, match, kCommit)) {
+      self->commit = match.str(1);
+    }
+    return count;
+  }
   static std::size_t take_bytes(char* data, std::size_t /*one*/, std::size_t count,
                                 Download* self) {
     self->bytes.append(data, count);
@@ -69,21 +123,24 @@ Download download(const std::string& address, Progress& progress) {
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   set(CURLOPT_WRITEFUNCTION, Download::take_bytes);
   set(CURLOPT_WRITEDATA, &result);
+  set(CURLOPT_HEADERFUNCTION, Download::take_header);
+  set(CURLOPT_HEADERDATA, &result);
   set(CURLOPT_XFERINFOFUNCTION, Download::tell);
   set(CURLOPT_XFERINFODATA, &result);
   set(CURLOPT_NOPROGRESS, 0L);
   if (const std::string file = environment_variable("SSL_CERT_FILE"); !file.empty())
     set(CURLOPT_CAINFO, file.c_str());
-  if (const std::string token = environment_variable("HF_TOKEN"); !token.empty()) {
+  if (const std::string token = access_token(); !token.empty()) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);  // curl keeps it from the hosts that it is sent on to.
     set(CURLOPT_XOAUTH2_BEARER, token.c_str());
   }
-  if (curl_easy_perform(curl.get()) != CURLE_OK) throw Error("{}", cause.data());
-
-  curl_header* commit = nullptr;
-  if (curl_easy_header(curl.get(), "x-repo-commit", 0, CURLH_HEADER, 0, &commit) == CURLHE_OK &&
-      std::regex_match(commit->value, std::regex("[0-9a-f]{40}"))) {
-    result.revision = commit->value;
+  if (curl_easy_perform(curl.get()) != CURLE_OK) {
+    long status = 0;
+    curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+    throw Error("{}{}", cause.data(),
+                status == 401 || status == 403
+                    ? "; check the name, and for a private model set HF_TOKEN"
+                    : "");
   }
   return result;
 }
@@ -105,22 +162,25 @@ fs::path fetch_from_hub(const std::string& name, Progress& progress) {
   if (fs::exists(branch)) {
     if (fs::path file = file_of(trim(read_text(branch))); fs::exists(file)) return file;
   }
+  if (fs::exists(file_of(kBranch))) return file_of(kBranch);
 
   const std::string endpoint = std::regex_replace(
       environment_variable("HF_ENDPOINT", "https://huggingface.co"), std::regex("/$"), "");
   const std::string address =
       fmt::format("{}/{}/resolve/{}/{}", endpoint, name, kBranch, kWeightsName);
   try {
-    if (std::regex_match(lower_case(environment_variable("HF_HUB_OFFLINE")),
-                         std::regex("1|on|yes|true"))) {
+    if (is_true(
+            environment_variable("HF_HUB_OFFLINE", environment_variable("TRANSFORMERS_OFFLINE")))) {
       throw Error("HF_HUB_OFFLINE is set");
     }
     progress.note(fmt::format("Downloading {} into {}.", name, folder.string()));
     const Download result = download(address, progress);
     within("what came", [&] { decode_safetensors(result.bytes); });
-    write_file(file_of(result.revision), result.bytes);
-    write_file(branch, result.revision);
-    return file_of(result.revision);
+    const fs::path file = file_of(result.commit.value_or(kBranch));
+    put_in_cache(file, result.bytes);
+    // Other clients find their files by this one, so it never holds anything but a commit.
+    if (result.commit) put_in_cache(branch, *result.commit);
+    return file;
   } catch (const Error& error) {
     throw Error(
         "{}: is no file here, and cannot be downloaded ({}). Save {} by hand, and give that file "

@@ -11,8 +11,8 @@ namespace lyco {
 bool is_hub_name(const std::string& text);
 
 /// The `model.safetensors` of a model on the Hugging Face hub, downloaded once into the cache that
-/// the hub's own clients use. It honours HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME, HF_ENDPOINT,
-/// HF_TOKEN, HF_HUB_OFFLINE, HF_HUB_DOWNLOAD_TIMEOUT, SSL_CERT_FILE and the proxy variables.
+/// the hub's own clients use. It honours their variables and their token file, SSL_CERT_FILE and
+/// the proxy variables.
 fs::path fetch_from_hub(const std::string& name, Progress& progress);
 
 }  // namespace lyco
