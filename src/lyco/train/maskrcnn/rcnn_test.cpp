@@ -80,7 +80,7 @@ TEST_F(RcnnTest, LearnsAndResumes) {
   Learner learner(small, data, {});
   std::vector<double> class_losses;
   for (int step = 1; step <= 8; ++step) class_losses.push_back(learner.step(step, 0.1)[2]);
-  EXPECT_LT(class_losses.back(), 0.8 * class_losses.front());
+  EXPECT_LT(class_losses.back(), 0.6 * class_losses.front());
 
   Learner resumed(small, data, {});
   resumed.restore(learner.save());
