@@ -1,11 +1,13 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <ranges>
 
 #include "lyco/core/error.h"
 #include "lyco/io/image/image_file.h"
 #include "lyco/io/labels/reader.h"
+#include "lyco/io/labels/yolo_set.h"
 #include "lyco/io/rig_file.h"
 #include "lyco/io/rle.h"
 #include "lyco/io/table/workbook.h"
@@ -32,7 +34,9 @@ fs::path lay_down(char kind, const fs::path& name, std::string_view text) {
     write_plainly(folder / "a.jpg", encode_image(cv::Mat::zeros(48, 64, CV_8UC3), ".jpg"));
     write_plainly(folder / "truth.json", R"({"images": [{"id": 1, "width": 64, "height": 48}],
         "categories": [{"id": 1, "name": "t"}], "annotations": []})");
-    if (kind == 'n') write_plainly(folder / "a.txt", "0 0.5 0.5 0.2 0.2\n");
+    if (kind == 'n' || kind == 'c' || kind == 'u')
+      write_plainly(folder / "a.txt", "0 0.5 0.5 0.2 0.2\n");
+    if (kind == 'u') write_plainly(folder / "data.yaml", "val: .\nnames: [t]\n");
   }
   write_plainly(folder / name, text);
   return folder / name;
@@ -62,19 +66,32 @@ fs::path lay_down_workbook(char kind, std::string_view text) {
   return path;
 }
 
+/// A set's file may name any folder, so only those that stay in the scratch folder are followed.
+void read_set(const fs::path& file) {
+  const YoloSet set = read_yolo_set(file);
+  const auto leaves = [](const std::string& path) {
+    return path.starts_with('/') || path.starts_with("..");
+  };
+  if (leaves(set.path) ||
+      std::ranges::any_of(set.splits | std::views::values | std::views::join, leaves))
+    return;
+  check_masks(inspect_labels(file, {}));
+}
+
 void read_as(char kind, std::string_view text) {
   Progress silent;
   const auto read = [&](const char* name) {
     check_masks(inspect_labels(lay_down(kind, name, text), {}));
   };
   if (kind == 'j') read("a.json");  // COCO or labelme
-  if (kind == 'x') read("a.xml");
+  if (kind == 'x') read("a.xml");   // Pascal VOC or CVAT
   if (kind == 'y') read("a.txt");
-  if (kind == 'n') read("data.yaml");
-  if (kind == 'r') {
+  if (kind == 'n') read_set(lay_down(kind, "data.yaml", text));
+  if (kind == 'c') inspect_labels(lay_down(kind, "classes.txt", text).parent_path() / "a.txt", {});
+  if (kind == 'r' || kind == 'u') {  // Results, for COCO labels or for those of Ultralytics.
     const fs::path results = lay_down(kind, "results.json", text);
-    check_masks(
-        read_with_predictions(results.parent_path() / "truth.json", results, {}, silent).found);
+    const fs::path truth = results.parent_path() / (kind == 'r' ? "truth.json" : "data.yaml");
+    check_masks(read_with_predictions(truth, results, {}, silent).found);
   }
   if (kind == 'g') read_rig(lay_down(kind, "rig.toml", text));
   if (kind == 'l') read_layout(lay_down(kind, "layout.csv", text), {"1", "R02"}, silent);

@@ -1,4 +1,6 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
 
 #include "lyco/cli/commands.h"
 #include "lyco/core/text.h"
@@ -23,6 +25,11 @@ struct DataOptions {
 
 Labels load(const DataOptions& options, Progress& progress) {
   Labels labels = read_labels(options.source, options.read, progress);
+  if (const auto subsets = subsets_of(options.source, options.read);
+      !options.read.subset && subsets.size() > 1) {
+    progress.note(fmt::format("Taking the splits {} together; --split chooses one.",
+                              fmt::join(subsets | std::views::transform(subset_name), ", ")));
+  }
   apply_class_options({&labels}, options.classes);
   return labels;
 }
@@ -92,10 +99,11 @@ void add_data_commands(Program& program) {
                             [=](Progress& progress) { return action(*options, progress); });
     command
         .add_option("LABELS", options->source,
-                    "A COCO file, or a labelme, YOLO or Pascal VOC folder")
+                    "A COCO, CVAT or data.yaml file, or a labelme, YOLO or Pascal VOC folder")
         ->required()
         ->type_name("");
     add_read_options(command, options->read);
+    add_split_option(command, options->read, "Which split of a YOLO set to take; default: all");
     if (action != check) add_class_options(command, options->classes);
     return command;
   };

@@ -34,13 +34,15 @@ void add_eval_command(Program& program) {
       [eval](Progress& progress) { return eval->run(progress); });
   EvalOptions& options = eval->options;
   command
-      .add_option("--truth", options.truth,
-                  "Your labels: a COCO file, or a labelme, YOLO or Pascal VOC folder")
+      .add_option(
+          "--truth", options.truth,
+          "Your labels: a COCO, CVAT or data.yaml file, or a labelme, YOLO or Pascal VOC folder")
       ->required()
       ->type_name("LABELS");
   command
       .add_option("--predictions", options.predictions,
-                  "What the model found: a detections.json, or a COCO results list")
+                  "What the model found: a detections.json, a COCO results list, or a folder of "
+                  "YOLO text files")
       ->required()
       ->type_name("FILE");
   command.add_option("--out", options.out, "Folder for a report with curves and the worst images")
@@ -54,6 +56,7 @@ void add_eval_command(Program& program) {
       ->type_name("X");
   add_class_options(command, options.classes);
   add_read_options(command, options.read);
+  add_split_option(command, options.read, "Which split of a YOLO set to score; default: val");
 }
 
 }  // namespace lyco

@@ -98,7 +98,15 @@ void add_read_options(CLI::App& command, ReadOptions& options) {
                   "Where the images are, if not beside the labels")
       ->type_name("DIR");
   command.add_flag("--crowd-as-fruit", options.crowd_as_fruit,
-                   "Take regions marked iscrowd as single fruit, as CVAT's brush masks need");
+                   "Take regions marked iscrowd as single fruit");
+}
+
+void add_split_option(CLI::App& command, ReadOptions& options, const std::string& help) {
+  std::vector<std::pair<std::string, Subset>> choices;
+  for (const Subset subset : {Subset::kTrain, Subset::kVal, Subset::kTest, Subset::kAll}) {
+    choices.emplace_back(subset_name(subset), subset);
+  }
+  add_choice(command, "--split", options.subset, choices, help);
 }
 
 void add_class_options(CLI::App& command, ClassOptions& options) {

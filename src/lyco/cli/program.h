@@ -60,6 +60,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
 CLI::Validator between(double low, double high);
 
 void add_read_options(CLI::App& command, ReadOptions& options);
+void add_split_option(CLI::App& command, ReadOptions& options, const std::string& help);
 void add_class_options(CLI::App& command, ClassOptions& options);
 
 }  // namespace lyco

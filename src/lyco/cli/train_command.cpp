@@ -29,8 +29,8 @@ void add_train_command(Program& program,
       ->type_name("X,");
   command
       .add_option("--val", options->val,
-                  "Labels to test the model on, without learning from them; default: a part of the "
-                  "first --train")
+                  "Labels to test the model on, without learning from them; default: the val split "
+                  "of a YOLO set, or else a part of the first --train")
       ->type_name("LABELS");
   command
       .add_option("--out", options->out,

@@ -7,6 +7,7 @@
 #include "lyco/core/text.h"
 #include "lyco/eval/matching.h"
 #include "lyco/io/labels/pairing.h"
+#include "lyco/io/labels/pixels.h"
 
 namespace lyco {
 namespace {
@@ -35,21 +36,15 @@ void align_images(const Labels& truth, Labels& found, Progress& progress) {
       continue;
     }
     LabelledImage& predicted = found.images[*partner];
-    if (predicted.size != image.size) {
-      throw Error(
-          "{}: image {}: is {}x{}, but its labels were drawn on {}x{}; detect on the images that "
-          "were labelled",
-          found.source.string(), predicted.name, predicted.size.width, predicted.size.height,
-          image.size.width, image.size.height);
-    }
+    within(fmt::format("{}: image {}", found.source.string(), predicted.name),
+           [&] { require_size(predicted.size, image); });
     aligned.back().instances = std::move(predicted.instances);
   }
 
   const std::size_t paired = aligned.size() - absent.size();
   if (paired == 0 && !absent.empty() && !found.images.empty()) {
-    throw Error(
-        "{}: has none of the labelled images: its names are like {}, and the labels' like {}",
-        found.source.string(), found.images.front().name, absent.front());
+    throw Error("{}: {}", found.source.string(),
+                no_partner_error(found.images.front().name, absent.front()).what());
   }
   if (!absent.empty()) {
     progress.warn(fmt::format("{}: lacks {}, such as {}; their fruit count as missed",

@@ -53,8 +53,12 @@ void write_report(const EvalOptions& options, const Scores& scores, const Labels
 }  // namespace
 
 Scores evaluate(const EvalOptions& options, Progress& progress) {
-  auto [truth, found] =
-      read_with_predictions(options.truth, options.predictions, options.read, progress);
+  ReadOptions read = options.read;
+  read.usual_subset = Subset::kVal;
+  if (!read.subset && subsets_of(options.truth, read).size() > 1) {
+    progress.note("Scoring the val split; --split chooses another.");
+  }
+  auto [truth, found] = read_with_predictions(options.truth, options.predictions, read, progress);
   if (truth.images.empty()) throw Error("{}: lists no images", options.truth.string());
 
   align_images(truth, found, progress);

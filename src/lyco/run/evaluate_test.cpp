@@ -204,5 +204,97 @@ TEST_F(EvalTest, ImagesAreMatchedByNameOrRefused) {
   EXPECT_THAT([&] { scores_of(named({"a.jpg"}), smaller); }, FailsWith("200x200", "400x400"));
 }
 
+/// Scores files, in which each of two images has one fruit of its own class.
+class ResultsTest : public FolderTest {
+ protected:
+  fs::path coco_truth(const char* first, const char* second) const {
+    return put("truth.json", fmt::format(R"({{"images": [
+        {{"id": 1, "file_name": "{}", "width": 200, "height": 100}},
+        {{"id": 2, "file_name": "{}", "width": 200, "height": 100}}],
+        "categories": [{{"id": 1, "name": "green"}}, {{"id": 2, "name": "red"}}], "annotations": [
+        {{"image_id": 1, "category_id": 1, "bbox": [30,30,40,40]}},
+        {{"image_id": 2, "category_id": 2, "bbox": [130,30,40,40]}}]}})",
+                                         first, second));
+  }
+
+  fs::path yolo_truth() const {
+    for (const auto& [name, line] :
+         {std::pair<std::string, std::string>("val/002", "0 0.25 0.5 0.2 0.4"),
+          {"val/b", "1 0.75 0.5 0.2 0.4"},
+          {"train/c", "0 0.5 0.5 0.2 0.4"}}) {
+      put_image("set/images/" + name + ".jpg", plain_image({200, 100}));
+      put("set/labels/" + name + ".txt", line);
+    }
+    return put("set/data.yaml", "train: images/train\nval: images/val\nnames: [green, red]");
+  }
+
+  /// Of two results that have those fruit's boxes, and these fields.
+  std::optional<double> f1_of(const fs::path& truth, const char* left, const char* right) {
+    return f1_of(truth,
+                 put("found.json", fmt::format(R"([{{{}, "score": 0.9, "bbox": [30,30,40,40]}},
+        {{{}, "score": 0.9, "bbox": [130,30,40,40]}}])",
+                                               left, right)));
+  }
+  std::optional<double> f1_of(const fs::path& truth, const fs::path& found,
+                              const ReadOptions& read = {}) {
+    return evaluate({.truth = truth, .predictions = found, .read = read}, progress)
+        .matches[1]
+        .all.tally.f1();
+  }
+};
+
+TEST_F(ResultsTest, NamesWinOverIdsThatContradictThem) {
+  const fs::path truth = coco_truth("2.jpg", "1.jpg");
+  EXPECT_EQ(f1_of(truth, R"("image_id": 2, "file_name": "2.jpg", "category_id": 1)",
+                  R"("image_id": 1, "file_name": "1.jpg", "category_id": 2)"),
+            1);
+  EXPECT_EQ(f1_of(truth, R"("image_id": 1, "category_id": 2, "category_name": "green")",
+                  R"("image_id": 2, "category_id": 1, "category_name": "red")"),
+            1);
+  EXPECT_EQ(
+      f1_of(truth, R"("image_id": 1, "category_id": 1)", R"("image_id": 2, "category_id": 2)"), 1);
+  EXPECT_THAT(
+      [&] {
+        f1_of(truth, R"("image_id": 1, "category_id": 1, "category_name": "ripe")",
+              R"("image_id": 2, "category_id": 2, "category_name": "unripe")");
+      },
+      FailsWith("--class-map"));
+  EXPECT_EQ(f1_of(coco_truth("IMG_2.jpg", "IMG_1.jpg"), R"("image_id": "IMG_2", "category_id": 1)",
+                  R"("image_id": "IMG_1", "category_id": 2)"),
+            1);
+}
+
+TEST_F(ResultsTest, UltralyticsResultsAreScoredOnTheValSplit) {
+  const fs::path truth = yolo_truth();
+  EXPECT_EQ(f1_of(truth, R"("image_id": 2, "file_name": "002.jpg", "category_id": 1)",
+                  R"("image_id": "b", "file_name": "b.jpg", "category_id": 2)"),
+            1);
+  EXPECT_EQ(
+      f1_of(truth, R"("image_id": 2, "category_id": 0)", R"("image_id": "b", "category_id": 1)"),
+      1);
+  EXPECT_EQ(f1_of(truth, at("found.json"), {.subset = Subset::kAll}), 0.8);
+  EXPECT_THAT(
+      [&] {
+        f1_of(truth, R"("image_id": 2, "category_id": 1)", R"("image_id": "b", "category_id": 1)");
+      },
+      FailsWith("from 0 or 1"));
+
+  put("set/runs/detect/predict/labels/002.txt", "0 0.25 0.5 0.2 0.4 0.06");
+  put("set/runs/detect/predict/labels/b.txt", "1 0.75 0.5 0.2 0.4 0.9");
+  put("set/runs/detect/predict/labels/c.txt", "1 0.75 0.5 0.2 0.4 0.9");
+  progress.warnings.clear();
+  EXPECT_EQ(f1_of(truth, at("set/runs/detect/predict")), 1);
+  EXPECT_THAT(progress.warnings, IsEmpty());
+}
+
+TEST_F(ResultsTest, AnExportWithAnotherMachinesPathsIsPairedWithDetect) {
+  for (const char* name : {"images/ab12cd34-a.jpg", "images/b.jpg"})
+    put_image(name, plain_image({200, 100}));
+  const fs::path truth =
+      coco_truth(R"(..\\..\\label-studio\\media\\upload\\3\\ab12cd34-a.jpg)", "C:/photos/b.jpg");
+  ASSERT_EQ(run_lyco(at(""), "detect . --detections truth.json --out out").status, 0);
+  EXPECT_EQ(f1_of(truth, at("out")), 1);
+}
+
 }  // namespace
 }  // namespace lyco

@@ -29,7 +29,9 @@ inline constexpr std::array kRecipeNames{"quick", "full", "paper"};
 struct TrainOptions {
   std::vector<fs::path> train;
   std::vector<double> shares;  ///< Of the crops, for each of `train`. Default: by their sizes.
-  fs::path val;  ///< Default: some training images are set aside, but none by the paper's recipe.
+  /// Default: the val split of a YOLO set; or else some training images, except in the paper's
+  /// recipe.
+  fs::path val;
   fs::path out;
   ReadOptions read;
   ClassOptions classes;

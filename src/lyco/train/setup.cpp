@@ -6,6 +6,7 @@
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
 #include "lyco/io/encoding.h"
+#include "lyco/io/labels/pairing.h"
 #include "lyco/io/labels/pixels.h"
 #include "lyco/io/labels/split.h"
 #include "lyco/io/rle.h"
@@ -34,17 +35,37 @@ void set_aside_validation(Setup& setup, std::uint64_t seed, Progress& progress) 
   setup.val = std::move(split.val);
 }
 
+/// Of a YOLO set, the split of this name; of other labels, all.
+Labels read_split(const fs::path& source, ReadOptions options, Subset subset, Progress& progress) {
+  options.usual_subset = subset;
+  return read_labels(source, options, progress);
+}
+
+/// The val split of the first set, unless it only repeats the train split, as YAML files do that
+/// must name one and have none.
+std::optional<Labels> own_validation(const TrainOptions& options, const Labels& train,
+                                     Progress& progress) {
+  const std::vector<Subset> subsets = subsets_of(options.train.front(), options.read);
+  if (subsets.size() < 2 || std::ranges::count(subsets, Subset::kVal) == 0) return std::nullopt;
+  Labels val = read_split(options.train.front(), options.read, Subset::kVal, progress);
+  const Names names = names_of(train.images);
+  const std::set trained_on(names.begin(), names.end());
+  const bool repeats = std::ranges::all_of(
+      val.images, [&](const LabelledImage& image) { return trained_on.contains(image.name); });
+  // A single image cannot be divided.
+  return repeats && train.images.size() > 1 ? std::nullopt : std::optional(std::move(val));
+}
+
 /// Returns the classes to learn.
 std::vector<std::string> read_sets(const TrainOptions& options, Setup& setup, Progress& progress) {
   for (const fs::path& source : options.train) {
-    const Labels& labels = setup.train.emplace_back(read_labels(source, options.read, progress));
+    const Labels& labels =
+        setup.train.emplace_back(read_split(source, options.read, Subset::kTrain, progress));
     if (labels.images.empty()) throw Error("{}: lists no images", source.string());
   }
-  if (!options.val.empty()) {
-    setup.val = read_labels(options.val, options.read, progress);
-  } else if (!options.paper_recipe()) {
-    set_aside_validation(setup, options.seed, progress);
-  }
+  setup.val = options.val.empty() ? own_validation(options, setup.train.front(), progress)
+                                  : read_split(options.val, options.read, Subset::kVal, progress);
+  if (!setup.val && !options.paper_recipe()) set_aside_validation(setup, options.seed, progress);
   std::vector<Labels*> sets;
   sets.reserve(setup.train.size() + 1);
   for (Labels& labels : setup.train) sets.push_back(&labels);

@@ -2,8 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include "lyco/core/text.h"
 #include "lyco/io/image/image_file.h"
@@ -15,11 +15,6 @@
 namespace lyco {
 namespace {
 
-using IndexById = std::unordered_map<std::string, int>;
-
-/// A results list holds predictions alone, and pycocotools gives them its own areas.
-enum class Layout : std::uint8_t { kWholeFile, kResultsList };
-
 std::vector<double> read_numbers(JsonValue list, std::string_view what) {
   std::vector<double> numbers;
   numbers.reserve(as_list(list, what).size());
@@ -28,13 +23,7 @@ std::vector<double> read_numbers(JsonValue list, std::string_view what) {
 }
 
 Polygon read_polygon(JsonValue list) {
-  const std::vector<double> numbers = read_numbers(list, "segmentation");
-  if (numbers.size() % 2 != 0) throw Error("a polygon has an odd count of coordinates");
-  Polygon polygon(numbers.size() / 2);
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    polygon[i] = checked_point(numbers[2 * i], numbers[2 * i + 1]);
-  }
-  return polygon;
+  return paired_coordinates(read_numbers(list, "segmentation"));
 }
 
 Mask read_rle(JsonValue rle, cv::Size size) {
@@ -46,14 +35,20 @@ Mask read_rle(JsonValue rle, cv::Size size) {
   }
   const JsonValue counts = field(rle, "counts");
   if (counts.is_string()) return decode_rle(counts.get_string().value_unsafe(), size);
-  std::vector<std::int64_t> lengths;
-  for (const double length : read_numbers(counts, "counts")) {
-    lengths.push_back(std::llround(std::clamp<double>(length, -1, kMaxImagePixels + 1)));
-  }
-  return mask_from_counts(lengths, size);
+  return mask_from_counts(run_lengths(read_numbers(counts, "counts")), size);
+}
+
+/// CVAT's name for all that COCO has no field for.
+std::optional<JsonValue> cvat_attribute(JsonValue annotation, std::string_view name) {
+  const std::optional<JsonValue> attributes = find_field(annotation, "attributes");
+  return attributes ? find_field(*attributes, name) : std::nullopt;
 }
 
 std::optional<Box> read_box(JsonValue annotation) {
+  if (const auto corners = find_field(annotation, "poly")) {  // Ultralytics' oriented box.
+    const Polygon points = read_polygon(*corners);
+    if (!points.empty()) return bounding_box({&points, 1});
+  }
   const std::optional<JsonValue> list = find_field(annotation, "bbox");
   const auto numbers = list ? read_numbers(*list, "bbox") : std::vector<double>();
   if (numbers.empty()) return std::nullopt;
@@ -76,13 +71,26 @@ std::optional<std::vector<Polygon>> read_polygons(std::optional<JsonValue> segme
   return parts;
 }
 
-std::optional<Instance> read_shape(JsonValue annotation, cv::Size size, Remarks& remarks) {
-  const std::optional<Box> box = read_box(annotation);
+void swap_scales(std::vector<Polygon>& parts, cv::Size size) {
+  for (Polygon& part : parts) {
+    for (cv::Point2d& point : part) {
+      point = checked_point(point.x * size.width / size.height, point.y * size.height / size.width);
+    }
+  }
+}
+
+std::optional<Instance> read_shape(JsonValue annotation, cv::Size size, bool stretched,
+                                   Remarks& remarks) {
+  std::optional<Box> box = read_box(annotation);
   const std::optional<JsonValue> segmentation = find_field(annotation, "segmentation");
   std::optional<Instance> instance;
   if (segmentation && segmentation->is_object()) {
     instance = Instance::of(read_rle(*segmentation, size));
   } else if (auto parts = read_polygons(segmentation)) {
+    if (stretched) {
+      swap_scales(*parts, size);
+      box.reset();
+    }
     instance = outlined_instance(std::move(*parts), size, remarks);
   } else if (!box) {
     throw Error(R"(has neither a "segmentation" nor a "bbox")");
@@ -93,14 +101,18 @@ std::optional<Instance> read_shape(JsonValue annotation, cv::Size size, Remarks&
     if (box->area() > 0) instance->box = *box;
     return instance;
   }
+  const std::optional<JsonValue> rotation = cvat_attribute(annotation, "rotation");
+  if (rotation && rotation->is_number()) box = turned_box(*box, as_number(*rotation, "rotation"));
   // A prediction is a false alarm wherever it lies, and however thin it is.
   return find_field(annotation, "score") ? Instance::of(*box) : boxed_instance(*box, size, remarks);
 }
 
-int look_up(const IndexById& indices, JsonValue annotation, std::string_view key) {
-  const std::string id = text_field(annotation, key);
-  const auto found = indices.find(id);
-  if (found == indices.end()) throw Error("the labels list nothing with the {} {}", key, id);
+int look_up(const Lookup& lookup, JsonValue annotation) {
+  const std::string id = text_field(annotation, lookup.key);
+  const auto found = lookup.indices.find(id);
+  if (found == lookup.indices.end()) {
+    throw Error("the labels list nothing with the {} {}", lookup.key, id);
+  }
   return found->second;
 }
 
@@ -112,13 +124,8 @@ struct ParsedAnnotation {
 
 class AnnotationReader {
  public:
-  AnnotationReader(const Labels& labels, Layout layout) : labels_(&labels), layout_(layout) {
-    for (int index = 0; const LabelledImage& image : labels.images) images_[image.id] = index++;
-    for (const auto& [id, name] : labels.category_ids) {
-      const auto index = std::ranges::find(labels.classes, name) - labels.classes.begin();
-      if (std::cmp_less(index, labels.classes.size())) classes_[id] = static_cast<int>(index);
-    }
-  }
+  AnnotationReader(const Labels& labels, const AnnotationRules& rules)
+      : labels_(&labels), rules_(&rules) {}
 
   void read(JsonValue annotation, std::size_t position, ParsedAnnotation& parsed) const {
     const auto place = [&] {
@@ -129,20 +136,23 @@ class AnnotationReader {
                          parsed.image < 0 ? "" : " on " + labels_->images[parsed.image].name);
     };
     Remarks::collect(parsed.findings, place, [&](Remarks& remarks) {
-      parsed.image = look_up(images_, annotation, "image_id");
-      parsed.instance = read_instance(annotation, labels_->images[parsed.image].size, remarks);
+      parsed.image = look_up(rules_->images, annotation);
+      if (parsed.image == Lookup::kPassedOver) return;
+      parsed.instance = read_instance(annotation, parsed.image, remarks);
     });
   }
 
  private:
-  std::optional<Instance> read_instance(JsonValue annotation, cv::Size size,
-                                        Remarks& remarks) const {
-    std::optional<Instance> instance = read_shape(annotation, size, remarks);
+  std::optional<Instance> read_instance(JsonValue annotation, int image, Remarks& remarks) const {
+    std::optional<Instance> instance = read_shape(
+        annotation, labels_->images[image].size, rules_->stretched_images.contains(image), remarks);
     if (!instance) return std::nullopt;
-    instance->class_index = look_up(classes_, annotation, "category_id");
+    instance->class_index = look_up(rules_->classes, annotation);
     instance->score = optional_number(annotation, "score");
-    instance->crowd = optional_number(annotation, "iscrowd").value_or(0) != 0;
-    if (layout_ == Layout::kResultsList) {
+    // CVAT says of every shape whether it is occluded, and marks every brush mask as a crowd.
+    instance->crowd = optional_number(annotation, "iscrowd").value_or(0) != 0 &&
+                      !(instance->mask && cvat_attribute(annotation, "occluded"));
+    if (rules_->results_list) {
       if (find_field(annotation, "bbox")) instance->area = instance->box.area();
     } else if (const double area = optional_number(annotation, "area").value_or(0); area > 0) {
       instance->area = area;
@@ -151,30 +161,41 @@ class AnnotationReader {
   }
 
   const Labels* labels_;
-  Layout layout_;
-  IndexById images_;
-  IndexById classes_;
+  const AnnotationRules* rules_;
 };
 
-void read_annotations(simdjson::dom::array list, Layout layout, Labels& labels) {
-  std::vector<JsonValue> annotations;
-  for (const JsonValue annotation : list) annotations.push_back(annotation);
-  std::vector<ParsedAnnotation> all(annotations.size());
-  const AnnotationReader reader(labels, layout);
-  tbb::parallel_for(std::size_t{0}, all.size(),
-                    [&](std::size_t i) { reader.read(annotations[i], i, all[i]); });
+/// Whether a path leads out of the export, to where the image was on the labelling machine.
+bool is_foreign(std::string_view name) {
+  return name.starts_with('/') || name.starts_with("../") ||
+         name.find(":/") != std::string_view::npos;
+}
 
-  std::vector<std::size_t> counts(labels.images.size());
-  for (const ParsedAnnotation& parsed : all) {
-    if (parsed.instance) ++counts[parsed.image];
+/// Such images are named by where they really are, as `lyco detect` names them.
+void drop_foreign_folders(Labels& labels) {
+  std::vector<std::string> names;
+  for (const LabelledImage& image : labels.images) {
+    names.push_back(is_foreign(image.name) ? found_name(labels, image).value_or(image.name)
+                                           : image.name);
   }
-  for (ParsedAnnotation& parsed : all) {
-    std::ranges::move(parsed.findings, std::back_inserter(labels.findings));
-    if (!parsed.instance) continue;
-    std::vector<Instance>& instances = labels.images[parsed.image].instances;
-    instances.reserve(counts[parsed.image]);
-    instances.push_back(std::move(*parsed.instance));
+  if (std::set<std::string_view>(names.begin(), names.end()).size() < names.size()) return;
+  for (std::size_t i = 0; LabelledImage& image : labels.images) image.name = std::move(names[i++]);
+}
+
+/// Label Studio shows a photo upright, and exports its boxes so. But it states the size of the
+/// stored picture, and scales polygons by that. Returns the images whose size this has corrected.
+std::set<int> turn_label_studio_sizes(Labels& labels) {
+  std::set<int> corrected;
+  for (int index = 0; LabelledImage& image : labels.images) {
+    const std::optional<fs::path> file = find_image(labels, image);
+    const cv::Size swapped(image.size.height, image.size.width);
+    if (file && swapped != image.size &&
+        within(file->string(), [&] { return image_size(read_file(*file)); }) == swapped) {
+      image.size = swapped;
+      corrected.insert(index);
+    }
+    ++index;
   }
+  return corrected;
 }
 
 LabelledImage read_image_entry(JsonValue entry, const Labels& labels) {
@@ -221,28 +242,59 @@ std::set<std::string> read_categories(simdjson::dom::array list, Labels& labels)
 
 }  // namespace
 
-void read_coco(JsonValue root, Labels& labels) {
-  read_images(list_field(root, "images"), labels);
-  const std::set<std::string> parents = read_categories(list_field(root, "categories"), labels);
-  read_annotations(list_field(root, "annotations"), Layout::kWholeFile, labels);
-  drop_unused_classes(labels, parents);  // Roboflow lists the project's name as a category.
-  if (const auto info = find_field(root, "info")) {
-    labels.min_score = optional_number(*info, "min_score");
+Lookup images_by_id(const Labels& labels) {
+  Lookup images{"image_id"};
+  for (int index = 0; const LabelledImage& image : labels.images) {
+    if (!image.id.empty()) images.indices[image.id] = index;
+    ++index;
+  }
+  return images;
+}
+
+Lookup classes_by_id(const Labels& labels) {
+  Lookup classes{"category_id"};
+  for (const auto& [id, name] : labels.category_ids) {
+    const auto index = std::ranges::find(labels.classes, name) - labels.classes.begin();
+    if (std::cmp_less(index, labels.classes.size())) classes.indices[id] = static_cast<int>(index);
+  }
+  return classes;
+}
+
+void read_annotations(simdjson::dom::array list, const AnnotationRules& rules, Labels& labels) {
+  std::vector<JsonValue> annotations;
+  for (const JsonValue annotation : list) annotations.push_back(annotation);
+  std::vector<ParsedAnnotation> all(annotations.size());
+  const AnnotationReader reader(labels, rules);
+  tbb::parallel_for(std::size_t{0}, all.size(),
+                    [&](std::size_t i) { reader.read(annotations[i], i, all[i]); });
+
+  std::vector<std::size_t> counts(labels.images.size());
+  for (const ParsedAnnotation& parsed : all) {
+    if (parsed.instance) ++counts[parsed.image];
+  }
+  for (ParsedAnnotation& parsed : all) {
+    std::ranges::move(parsed.findings, std::back_inserter(labels.findings));
+    if (!parsed.instance) continue;
+    std::vector<Instance>& instances = labels.images[parsed.image].instances;
+    instances.reserve(counts[parsed.image]);
+    instances.push_back(std::move(*parsed.instance));
   }
 }
 
-Labels read_coco_results(JsonValue list, const fs::path& source, const Labels& truth) {
-  if (truth.category_ids.empty() && as_list(list, "results").size() > 0) {
-    throw Error(
-        "is a results list, which goes by ids, but only COCO labels have ids; use a "
-        "detections.json");
+void read_coco(JsonValue root, Labels& labels) {
+  read_images(list_field(root, "images"), labels);
+  drop_foreign_folders(labels);
+  const std::set<std::string> parents = read_categories(list_field(root, "categories"), labels);
+  AnnotationRules rules{images_by_id(labels), classes_by_id(labels)};
+  if (const auto info = find_field(root, "info")) {
+    labels.min_score = optional_number(*info, "min_score");
+    const std::optional<JsonValue> tool = find_field(*info, "contributor");
+    if (tool && simdjson::minify(*tool) == R"("Label Studio")") {
+      rules.stretched_images = turn_label_studio_sizes(labels);
+    }
   }
-  Labels found{.source = source, .classes = truth.classes, .category_ids = truth.category_ids};
-  for (const LabelledImage& image : truth.images) {
-    found.images.push_back({.name = image.name, .id = image.id, .size = image.size});
-  }
-  read_annotations(as_list(list, "results"), Layout::kResultsList, found);
-  return found;
+  read_annotations(list_field(root, "annotations"), rules, labels);
+  drop_unused_classes(labels, parents);  // Roboflow lists the project's name as a category.
 }
 
 }  // namespace lyco

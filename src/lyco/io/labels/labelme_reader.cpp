@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <opencv2/core.hpp>
 
 #include "lyco/core/text.h"
@@ -9,9 +10,14 @@
 #include "lyco/io/labels/folder_readers.h"
 #include "lyco/io/labels/labelme.h"
 #include "lyco/io/labels/pixels.h"
+#include "lyco/io/labels/text_file.h"
 
 namespace lyco {
 namespace {
+
+/// The last three are X-AnyLabeling's. All have their corners as points.
+constexpr auto kBoxTypes = std::to_array<std::string_view>(
+    {"rectangle", "oriented_rectangle", "rotation", "quadrilateral", "cuboid"});
 
 Polygon read_points(JsonValue shape) {
   Polygon points;
@@ -28,10 +34,7 @@ Instance read_patch(JsonValue shape, cv::Point2d corner, cv::Size size) {
   cv::Mat patch =
       within("its mask", [&] { return decode_image(from_base64(text_field(shape, "mask"))); });
   cv::extractChannel(patch, patch, 0);
-  Instance instance =
-      Instance::of(Mask::from_patch(size, patch, {cvFloor(corner.x), cvFloor(corner.y)}));
-  if (instance.area == 0) throw Error("its mask covers no pixel of the image");
-  return instance;
+  return masked_instance(Mask::from_patch(size, patch, {cvFloor(corner.x), cvFloor(corner.y)}));
 }
 
 std::optional<Instance> read_shape(JsonValue shape, cv::Size size, int orientation,
@@ -39,14 +42,15 @@ std::optional<Instance> read_shape(JsonValue shape, cv::Size size, int orientati
   const std::string type = optional_text(shape, "shape_type");
   Polygon points = read_points(shape);
   for (cv::Point2d& point : points) point = upright_point(point, orientation, size);
-  if (type.empty() || type == "polygon" || type == "oriented_rectangle") {
+  if (type.empty() || type == "polygon") {
     return outlined_instance({std::move(points)}, size, remarks);
   }
   if (type == "point" || type == "points" || type == "line" || type == "linestrip") {
     remarks.warn(fmt::format("a {} has no area and is left out", type));
     return std::nullopt;
   }
-  if (type != "circle" && type != "rectangle" && type != "mask") {
+  const bool is_box = std::ranges::count(kBoxTypes, type) > 0;
+  if (!is_box && type != "circle" && type != "mask") {
     throw Error("the shape type \"{}\" is unknown", type);
   }
   if (points.size() < 2) {
@@ -54,7 +58,7 @@ std::optional<Instance> read_shape(JsonValue shape, cv::Size size, int orientati
     return std::nullopt;
   }
   const Box box = bounding_box({&points, 1});
-  if (type == "rectangle") return boxed_instance(box, size, remarks);
+  if (is_box) return boxed_instance(box, size, remarks);
   if (type == "mask") return read_patch(shape, {box.x, box.y}, size);
   const double radius = cv::norm(points[1] - points[0]);
   const cv::Point2d reach(radius, radius);
@@ -62,30 +66,12 @@ std::optional<Instance> read_shape(JsonValue shape, cv::Size size, int orientati
                            size, remarks);
 }
 
-/// Makes `whole` and `piece` one object. A rectangle in a group with outlines is one of its areas.
-void join(Instance& whole, const Instance& piece, cv::Size size) {
-  std::vector<Polygon> polygons;
-  Mask mask(size, {});
-  bool all_drawn = true;
-  for (const Instance* part : {&std::as_const(whole), &piece}) {
-    const auto drawn =
-        part->mask ? part->polygons : std::vector<Polygon>{rectangle_polygon(part->box)};
-    mask = unite(mask, part->mask ? *part->mask : fill_polygons(drawn, size));
-    polygons.insert(polygons.end(), drawn.begin(), drawn.end());
-    all_drawn = all_drawn && !drawn.empty();
-  }
-  whole.box = Box::of(mask.bounds());
-  whole.area = static_cast<double>(mask.area());
-  whole.mask = std::move(mask);
-  whole.polygons = all_drawn ? std::move(polygons) : std::vector<Polygon>();
-}
-
-/// Reads one file's shapes into instances. Those with one label and one group are one object.
+/// Reads one file's shapes into instances.
 class ShapeReader {
  public:
   /// The points are in a picture of this EXIF orientation.
   ShapeReader(LabelledImage& image, int orientation, Labels& labels)
-      : image_(&image), orientation_(orientation), labels_(&labels) {}
+      : image_(&image), orientation_(orientation), labels_(&labels), groups_(image) {}
 
   void add(JsonValue shape, Remarks& remarks) {
     const std::string label(trim(text_field(shape, "label")));
@@ -97,22 +83,14 @@ class ShapeReader {
     if (const auto flags = find_field(shape, "flags")) {
       instance->crowd = optional_number(*flags, kLabelmeCrowdFlag).value_or(0) != 0;
     }
-    if (find_field(shape, "group_id")) {
-      const auto [group, is_new] =
-          groups_.try_emplace({label, text_field(shape, "group_id")}, image_->instances.size());
-      if (!is_new) {
-        join(image_->instances[group->second], *instance, image_->size);
-        return;
-      }
-    }
-    image_->instances.push_back(std::move(*instance));
+    groups_.add(std::move(*instance), optional_text(shape, "group_id"));
   }
 
  private:
   LabelledImage* image_;
   int orientation_;
   Labels* labels_;
-  std::map<std::pair<std::string, std::string>, std::size_t> groups_;
+  ShapeGroups groups_;
 };
 
 LabelledImage describe_image(JsonValue root, const FolderListing& folder,
@@ -155,26 +133,28 @@ int orientation_drawn_in(JsonValue root, const Labels& labels, const LabelledIma
 
 void read_labelme(const FolderListing& folder, Labels& labels) {
   const ImagesByStem images(folder.images);
-  read_each(folder, folder.json, labels, [&](const fs::path& file, Labels& part, Remarks& remarks) {
-    const JsonDocument document(read_text(folder.root / file));
-    if (!find_field(document.root(), "shapes") && !find_field(document.root(), "imagePath")) {
-      remarks.warn("is not a labelme file and is left out");
-      return;
-    }
-    LabelledImage image = describe_image(document.root(), folder, images, file, part);
-    const int orientation = orientation_drawn_in(document.root(), part, image);
-    if (orientation != 1) image.size = stated_or_actual_size(0, 0, part, image);
-    ShapeReader reader(image, orientation, part);
-    int number = 0;
-    for (const JsonValue shape : list_field(document.root(), "shapes")) {
-      ++number;
-      Remarks::collect(
-          part.findings,
-          [&] { return fmt::format("{}: shape {}", (folder.root / file).string(), number); },
-          [&](Remarks& on_shape) { reader.add(shape, on_shape); });
-    }
-    part.images.push_back(std::move(image));
-  });
+  const auto path_of = [&](std::size_t i) { return folder.root / folder.json[i]; };
+  read_each(
+      folder.json.size(), labels, path_of, [&](std::size_t i, Labels& part, Remarks& remarks) {
+        const JsonDocument document(read_label_text(path_of(i)));
+        if (!find_field(document.root(), "shapes") && !find_field(document.root(), "imagePath")) {
+          remarks.warn("is not a labelme file and is left out");
+          return;
+        }
+        LabelledImage image = describe_image(document.root(), folder, images, folder.json[i], part);
+        const int orientation = orientation_drawn_in(document.root(), part, image);
+        if (orientation != 1) image.size = stated_or_actual_size(0, 0, part, image);
+        ShapeReader reader(image, orientation, part);
+        int number = 0;
+        for (const JsonValue shape : list_field(document.root(), "shapes")) {
+          ++number;
+          Remarks::collect(
+              part.findings,
+              [&] { return fmt::format("{}: shape {}", path_of(i).string(), number); },
+              [&](Remarks& on_shape) { reader.add(shape, on_shape); });
+        }
+        part.images.push_back(std::move(image));
+      });
 }
 
 }  // namespace lyco

@@ -1,8 +1,7 @@
 #include "lyco/io/labels/pairing.h"
 
+#include <algorithm>
 #include <unordered_map>
-
-#include "lyco/core/error.h"
 
 namespace lyco {
 namespace {
@@ -54,9 +53,7 @@ class NameIndex {
   Indices endings_;
 };
 
-}  // namespace
-
-std::vector<std::optional<int>> pair_names(const Names& wanted, const Names& offered) {
+std::vector<std::optional<int>> pair_by_endings(const Names& wanted, const Names& offered) {
   std::vector<std::optional<int>> partners(wanted.size());
   if (wanted == offered) {  // Even where a name occurs twice.
     for (int i = 0; i < std::ssize(partners); ++i) partners[i] = i;
@@ -70,6 +67,44 @@ std::vector<std::optional<int>> pair_names(const Names& wanted, const Names& off
     if (partner && in_wanted.find(offered[*partner]) == i) partners[i] = partner;
   }
   return partners;
+}
+
+/// The names of the files as they were before Label Studio put eight hex digits in front: with `-`
+/// on upload, and with `__` on export. Nothing unless all names have them, and they are no dates.
+Names before_label_studio(const Names& names, bool keep_digits) {
+  constexpr std::size_t kDigits = 8;
+  Names plain;
+  bool letters = false;
+  for (std::string_view name : names) {
+    name.remove_prefix(name.rfind('/') + 1);
+    if (name.find_first_not_of("0123456789abcdef") != kDigits) return {};
+    const std::string_view rest = name.substr(kDigits);
+    if (!rest.starts_with('-') && !rest.starts_with("__")) return {};
+    letters = letters || name.find_first_not_of("0123456789") < kDigits;
+    plain.push_back(keep_digits ? name : rest.substr(rest.front() == '-' ? 1 : 2));
+  }
+  return letters ? plain : Names();
+}
+
+}  // namespace
+
+std::vector<std::optional<int>> pair_names(const Names& wanted, const Names& offered) {
+  std::vector<std::optional<int>> partners = pair_by_endings(wanted, offered);
+  const auto retry = [&](const Names& one, const Names& other) {
+    if (!one.empty() && std::ranges::none_of(partners, &std::optional<int>::has_value)) {
+      partners = pair_by_endings(one, other);
+    }
+  };
+  for (const bool keep_digits : {true, false}) {
+    retry(before_label_studio(wanted, keep_digits), offered);
+    retry(wanted, before_label_studio(offered, keep_digits));
+  }
+  return partners;
+}
+
+Error no_partner_error(std::string_view predicted, std::string_view labelled) {
+  return Error("has none of the labelled images: its names are like {}, and the labels' like {}",
+               predicted, labelled);
 }
 
 }  // namespace lyco

@@ -9,6 +9,18 @@
 namespace lyco {
 namespace {
 
+/// The image folder, and the longest ending of `name` that is a file in it.
+std::optional<std::pair<fs::path, std::string_view>> locate(const Labels& labels,
+                                                            std::string_view name) {
+  for (;; name.remove_prefix(name.find('/') + 1)) {
+    for (const fs::path& folder : labels.image_folders) {
+      std::error_code ignored;
+      if (fs::is_regular_file(folder / name, ignored)) return std::pair(folder, name);
+    }
+    if (name.find('/') == std::string_view::npos) return std::nullopt;
+  }
+}
+
 /// From the image's file, or from the labelme file that embeds it.
 std::string stored_bytes(const Labels& labels, const LabelledImage& image) {
   if (!image.embedded_in.empty()) {
@@ -30,19 +42,22 @@ std::string place_of(const Labels& labels, const LabelledImage& image) {
 
 void require_size(cv::Size actual, const LabelledImage& image) {
   if (actual == image.size) return;
-  throw Error(
-      "is {}x{} when upright, but its labels were drawn on {}x{}; use the image that was labelled",
-      actual.width, actual.height, image.size.width, image.size.height);
+  const bool swapped = actual == cv::Size(image.size.height, image.size.width);
+  throw Error("is {}x{} when upright, but its labels were drawn on {}x{}; {}", actual.width,
+              actual.height, image.size.width, image.size.height,
+              swapped ? "the photo was turned since, or the labelling tool ignored its EXIF "
+                        "orientation. Use the photo as that tool showed it, without an orientation"
+                      : "use the image that was labelled");
+}
+
+std::optional<std::string> found_name(const Labels& labels, const LabelledImage& image) {
+  const auto place = locate(labels, image.name);
+  return place ? std::optional(std::string(place->second)) : std::nullopt;
 }
 
 std::optional<fs::path> find_image(const Labels& labels, const LabelledImage& image) {
-  for (std::string_view name = image.name;; name.remove_prefix(name.find('/') + 1)) {
-    for (const fs::path& folder : labels.image_folders) {
-      std::error_code ignored;
-      if (fs::is_regular_file(folder / name, ignored)) return folder / name;
-    }
-    if (name.find('/') == std::string_view::npos) return std::nullopt;
-  }
+  const auto place = locate(labels, image.name);
+  return place ? std::optional(place->first / place->second) : std::nullopt;
 }
 
 std::string image_bytes(const Labels& labels, const LabelledImage& image) {

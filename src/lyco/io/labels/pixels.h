@@ -13,6 +13,8 @@ namespace lyco {
 /// The image's file: its name below an image folder, or else the longest ending of that name,
 /// since exports often keep folders of the machine that made them.
 std::optional<fs::path> find_image(const Labels& labels, const LabelledImage& image);
+/// The ending of its name by which `find_image` finds it.
+std::optional<std::string> found_name(const Labels& labels, const LabelledImage& image);
 
 /// Whether the image is embedded in its labels, or its file can be found.
 inline bool has_pixels(const Labels& labels, const LabelledImage& image) {

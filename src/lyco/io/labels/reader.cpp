@@ -3,12 +3,14 @@
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "lyco/core/error.h"
 #include "lyco/io/labels/classes.h"
-#include "lyco/io/labels/coco_reader.h"
+#include "lyco/io/labels/coco_results.h"
 #include "lyco/io/labels/sources.h"
+#include "lyco/io/labels/text_file.h"
 #include "lyco/io/paper_name.h"
 
 namespace lyco {
@@ -35,6 +37,12 @@ void spread_ignored_regions(Labels& labels) {
   rename_classes(labels, {{kIgnoreLabel, ""}});
 }
 
+/// labelme, X-AnyLabeling and torchvision list the background as their first class.
+void drop_background(Labels& labels) {
+  rename_classes(labels, {{"_background_", ""}, {"__background__", ""}});
+  drop_unused_classes(labels, {"background", "Background", "BG"});
+}
+
 void settle_crowds(Labels& labels, bool as_fruit) {
   std::size_t crowds = 0;
   for (LabelledImage& image : labels.images) {
@@ -48,7 +56,7 @@ void settle_crowds(Labels& labels, bool as_fruit) {
       labels.findings.begin(),
       {.message = fmt::format(
            "{}: {} of {} objects are marked iscrowd, so training and scoring ignore them. "
-           "If they are single fruit, as CVAT's brush masks are, add --crowd-as-fruit",
+           "If they are single fruit, add --crowd-as-fruit",
            labels.source.string(), crowds, crowds + labels.fruit_count())});
 }
 
@@ -71,6 +79,18 @@ Labels require_usable(Labels labels, Progress& progress) {
 
 }  // namespace
 
+std::string_view subset_name(Subset subset) {
+  constexpr std::array kNames{"all", "train", "val", "test"};
+  return kNames.at(static_cast<std::size_t>(subset));
+}
+
+std::vector<Subset> subsets_of(const fs::path& source, const ReadOptions& options) {
+  return within(source.string(), [&] {
+    const std::optional<YoloSet> set = yolo_set_at(source);
+    return set ? labelled_splits(*set, options) : std::vector<Subset>();
+  });
+}
+
 Labels inspect_labels(const fs::path& source, const ReadOptions& options) {
   if (!options.image_folder.empty() && !fs::is_directory(options.image_folder)) {
     throw Error("{}: is not a folder of images", options.image_folder.string());
@@ -79,6 +99,7 @@ Labels inspect_labels(const fs::path& source, const ReadOptions& options) {
   for (LabelledImage& image : labels.images) {
     if (image.camera.empty()) image.camera = parse_paper_name(image.name).camera;
   }
+  drop_background(labels);
   settle_crowds(labels, options.crowd_as_fruit);
   spread_ignored_regions(labels);
   return labels;
@@ -90,7 +111,10 @@ Labels read_labels(const fs::path& source, const ReadOptions& options, Progress&
 
 TruthAndPredictions read_with_predictions(const fs::path& truth, fs::path predictions,
                                           const ReadOptions& options, Progress& progress) {
-  if (fs::exists(predictions / kDetectionsName)) predictions /= kDetectionsName;
+  // The second is what Ultralytics' validation writes.
+  for (const char* name : {kDetectionsName, "predictions.json"}) {
+    if (fs::is_directory(predictions) && fs::exists(predictions / name)) predictions /= name;
+  }
   // Parsing takes one core and a third of the time, so the two files are parsed side by side.
   TruthAndPredictions both;
   std::optional<JsonDocument> document;
@@ -98,22 +122,17 @@ TruthAndPredictions read_with_predictions(const fs::path& truth, fs::path predic
                        [&] {
                          if (fs::is_directory(predictions)) return;
                          within(predictions.string(),
-                                [&] { document.emplace(read_text(predictions)); });
+                                [&] { document.emplace(read_label_text(predictions)); });
                        });
   both.truth = require_usable(std::move(both.truth), progress);
-  if (!document) {
-    both.found =
-        read_labels(predictions, {.image_folder = both.truth.image_folders.front()}, progress);
-    return both;
-  }
-  const JsonValue root = document->root();
-  both.found = require_usable(within(predictions.string(),
-                                     [&] {
-                                       return root.is_array()
-                                                  ? read_coco_results(root, predictions, both.truth)
-                                                  : inspect_coco(root, predictions, {});
-                                     }),
-                              progress);
+  both.found = within(predictions.string(), [&] {
+    if (!document) return inspect_predictions(predictions, both.truth);
+    const JsonValue root = document->root();
+    return root.is_array() ? read_coco_results(root, predictions, both.truth)
+                           : inspect_coco(root, predictions, {});
+  });
+  drop_background(both.found);
+  both.found = require_usable(std::move(both.found), progress);
   return both;
 }
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <numbers>
 #include <utility>
+
+#include "lyco/core/image.h"
 
 namespace lyco {
 namespace {
@@ -37,6 +40,24 @@ void require_fillable(const std::vector<Polygon>& parts, cv::Size size) {
   }
 }
 
+/// Makes `whole` and `piece` one object. A rectangle in a group with outlines is one of its areas.
+void join(Instance& whole, const Instance& piece, cv::Size size) {
+  std::vector<Polygon> polygons;
+  Mask mask(size, {});
+  bool all_drawn = true;
+  for (const Instance* part : {&std::as_const(whole), &piece}) {
+    const auto drawn =
+        part->mask ? part->polygons : std::vector<Polygon>{rectangle_polygon(part->box)};
+    mask = unite(mask, part->mask ? *part->mask : fill_polygons(drawn, size));
+    polygons.insert(polygons.end(), drawn.begin(), drawn.end());
+    all_drawn = all_drawn && !drawn.empty();
+  }
+  whole.box = Box::of(mask.bounds());
+  whole.area = static_cast<double>(mask.area());
+  whole.mask = std::move(mask);
+  whole.polygons = all_drawn ? std::move(polygons) : std::vector<Polygon>();
+}
+
 }  // namespace
 
 cv::Point2d checked_point(double x, double y) {
@@ -44,6 +65,47 @@ cv::Point2d checked_point(double x, double y) {
     throw Error("the point ({:g}, {:g}) is past the limit of {:.0f} pixels", x, y, kMaxCoordinate);
   }
   return {x, y};
+}
+
+Polygon paired_coordinates(const std::vector<double>& numbers) {
+  if (numbers.size() % 2 != 0) throw Error("a polygon has an odd count of coordinates");
+  Polygon polygon(numbers.size() / 2);
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    polygon[i] = checked_point(numbers[2 * i], numbers[2 * i + 1]);
+  }
+  return polygon;
+}
+
+std::vector<std::int64_t> run_lengths(const std::vector<double>& numbers) {
+  std::vector<std::int64_t> lengths(numbers.size());
+  std::ranges::transform(numbers, lengths.begin(), [](double length) {
+    return std::llround(std::clamp<double>(length, -1, kMaxImagePixels + 1));
+  });
+  return lengths;
+}
+
+Polygon turned(Polygon polygon, cv::Point2d centre, double degrees) {
+  const double angle = std::fmod(degrees, 360) * std::numbers::pi / 180;
+  // Rounding keeps a quarter turn exact.
+  const auto rounded = [](double value) { return std::round(value * 1e12) / 1e12; };
+  const cv::Point2d right(rounded(std::cos(angle)), rounded(std::sin(angle)));
+  const cv::Point2d down(-right.y, right.x);
+  for (cv::Point2d& point : polygon) {
+    point = centre + (point.x - centre.x) * right + (point.y - centre.y) * down;
+    point = checked_point(point.x, point.y);
+  }
+  return polygon;
+}
+
+Box turned_box(const Box& box, double degrees) {
+  if (degrees == 0) return box;
+  const Polygon corners = turned(rectangle_polygon(box), box.centre(), degrees);
+  return bounding_box({&corners, 1});
+}
+
+Instance masked_instance(Mask mask) {
+  if (mask.empty()) throw Error("its mask covers no pixel of the image");
+  return Instance::of(std::move(mask));
 }
 
 std::optional<Instance> outlined_instance(std::vector<Polygon> parts, cv::Size image_size,
@@ -78,6 +140,18 @@ std::optional<Instance> boxed_instance(const Box& box, cv::Size image_size, Rema
   }
   require_inside(box, image_size);
   return Instance::of(box);
+}
+
+void ShapeGroups::add(Instance shape, const std::string& group) {
+  if (!group.empty()) {
+    const auto [whole, is_new] =
+        objects_.try_emplace({shape.class_index, group}, image_->instances.size());
+    if (!is_new) {
+      join(image_->instances[whole->second], shape, image_->size);
+      return;
+    }
+  }
+  image_->instances.push_back(std::move(shape));
 }
 
 std::string portable_name(std::string name) {

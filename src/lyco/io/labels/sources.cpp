@@ -1,7 +1,7 @@
 #include "lyco/io/labels/sources.h"
 
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <set>
 
 #include "lyco/core/text.h"
@@ -9,6 +9,7 @@
 #include "lyco/io/labels/classes.h"
 #include "lyco/io/labels/coco_reader.h"
 #include "lyco/io/labels/folder_readers.h"
+#include "lyco/io/labels/text_file.h"
 #include "lyco/io/listing.h"
 
 namespace lyco {
@@ -44,19 +45,32 @@ fs::path sibling_images(const fs::path& folder) {
   return folder;
 }
 
-FolderListing list_folder(const fs::path& root, const ReadOptions& options) {
+/// Ultralytics saves predictions below `runs/detect` and the like, in the same form as labels.
+bool is_ultralytics_output(const fs::path& file) {
+  const std::string name = "/" + file.generic_string();
+  return std::ranges::any_of(std::array{"detect", "segment", "obb", "pose"}, [&](const char* task) {
+    return name.find(fmt::format("/runs/{}/", task)) != std::string::npos;
+  });
+}
+
+FolderListing list_by_kind(const fs::path& root) {
   FolderListing folder{.root = root, .image_root = root};
   for (fs::path& file : list_files(root).files) {
+    if (is_ultralytics_output(file)) continue;
     const std::string extension = extension_of(file);
     if (extension == ".json") folder.json.push_back(file);
     if (extension == ".xml") folder.xml.push_back(file);
     if (extension == ".txt") folder.text.push_back(file);
     if (is_image_name(file)) folder.images.push_back(std::move(file));
   }
+  return folder;
+}
+
+FolderListing list_folder(const fs::path& root, const ReadOptions& options) {
+  FolderListing folder = list_by_kind(root);
   if (!options.image_folder.empty() || folder.images.empty()) {
     folder.image_root = options.image_folder.empty() ? sibling_images(root) : options.image_folder;
-    folder.images = list_files(folder.image_root).files;
-    std::erase_if(folder.images, std::not_fn(is_image_name));
+    folder.images = images_below(folder.image_root);
   }
   return folder;
 }
@@ -80,7 +94,7 @@ bool has_fault(const Labels& labels) {
 Labels inspect_folder(const FolderListing& folder) {
   std::vector<std::pair<const char*, Labels>> readings;
   for (const auto& [format, files, read] : {std::tuple("labelme", &folder.json, &read_labelme),
-                                            {"Pascal VOC", &folder.xml, &read_voc},
+                                            {"Pascal VOC or CVAT", &folder.xml, &read_xml},
                                             {"YOLO", &folder.text, &read_yolo}}) {
     if (files->empty()) continue;
     Labels labels{.source = folder.root, .image_folders = {folder.image_root}};
@@ -103,17 +117,19 @@ Labels inspect_folder(const FolderListing& folder) {
     std::ranges::sort(sorted, natural_less);
     use_classes(labels, sorted);
   }
-  note_unlabelled(folder, labels);
+  if (folder.whole && folder.truth == nullptr) note_unlabelled(folder, labels);
   return labels;
 }
 
 Labels inspect_file(const fs::path& file, const ReadOptions& options) {
   const std::string extension = extension_of(file);
-  if (extension == ".yaml" || extension == ".yml") {
-    return inspect_folder(list_folder(folder_of(file), options));
+  if (is_yaml(file)) {  // Without splits, it only names the classes.
+    FolderListing folder = list_folder(folder_of(file), options);
+    folder.yolo_classes = read_yolo_set(file).classes;
+    return inspect_folder(folder);
   }
   if (extension != ".xml" && extension != ".txt") {
-    const JsonDocument document(read_text(file));
+    const JsonDocument document(read_label_text(file));
     if (!find_field(document.root(), "shapes")) return inspect_coco(document.root(), file, options);
   }
   // One file of a label folder, whose other images are none of its business.
@@ -121,7 +137,7 @@ Labels inspect_file(const fs::path& file, const ReadOptions& options) {
   for (std::vector<fs::path>* files : {&folder.json, &folder.xml, &folder.text}) {
     std::erase_if(*files, [&](const fs::path& other) { return other != file.filename(); });
   }
-  std::erase_if(folder.images, [&](const fs::path& image) { return image.stem() != file.stem(); });
+  folder.whole = false;
   return inspect_folder(folder);
 }
 
@@ -129,6 +145,9 @@ Labels inspect_file(const fs::path& file, const ReadOptions& options) {
 
 Labels inspect_coco(JsonValue root, const fs::path& file, const ReadOptions& options) {
   if (root.is_array()) {
+    if (root.at(0)["data"].is_object()) {
+      throw Error("is Label Studio's own JSON; export the project as COCO or YOLO");
+    }
     throw Error(
         "is a list, but a COCO file is an object with images, categories and annotations; "
         "export the labels as COCO");
@@ -147,8 +166,35 @@ Labels inspect_coco(JsonValue root, const fs::path& file, const ReadOptions& opt
   return labels;
 }
 
+std::optional<YoloSet> yolo_set_at(const fs::path& source) {
+  if (!fs::is_directory(source)) {
+    if (!is_yaml(source)) return std::nullopt;
+    YoloSet set = read_yolo_set(source);
+    return set.splits.empty() ? std::nullopt : std::optional(std::move(set));
+  }
+  // A folder is more than its YAML file, which may be left from another layout or format.
+  std::optional<YoloSet> set = yolo_set_in(source, Needed::kSplitsToo);
+  if (!set || !root_of(*set)) return std::nullopt;
+  const FolderListing folder = list_by_kind(source);
+  return folder.text.empty() && !(folder.json.empty() && folder.xml.empty()) ? std::nullopt : set;
+}
+
+Labels inspect_predictions(const fs::path& source, const Labels& truth) {
+  FolderListing folder = list_by_kind(source);
+  folder.truth = &truth;
+  folder.image_root = truth.image_folders.front();
+  folder.images.clear();
+  for (const LabelledImage& image : truth.images) folder.images.emplace_back(image.name);
+  Labels found = inspect_folder(folder);
+  return found.source.empty() ? inspect_source(source, {}) : found;
+}
+
 Labels inspect_source(const fs::path& source, const ReadOptions& options) {
   if (!fs::exists(source)) throw Error("does not exist");
+  if (const std::optional<YoloSet> set = yolo_set_at(source)) return read_splits(*set, options);
+  if (options.subset.value_or(Subset::kAll) != Subset::kAll) {
+    throw Error("has no splits; --split is for the YAML file of a YOLO set");
+  }
   const bool is_folder = fs::is_directory(source);
   const FolderListing folder = is_folder ? list_folder(source, options) : FolderListing();
   Labels labels = is_folder ? inspect_folder(folder) : inspect_file(source, options);
@@ -157,7 +203,7 @@ Labels inspect_source(const fs::path& source, const ReadOptions& options) {
     return within(folder.json[0].string(),
                   [&] { return inspect_file(source / folder.json[0], options); });
   }
-  throw Error("holds no labelme, YOLO or Pascal VOC labels{}",
+  throw Error("holds no labelme, YOLO, CVAT or Pascal VOC labels{}",
               folder.json.empty()
                   ? ""
                   : "; for COCO, name the file, such as " + (source / folder.json[0]).string());

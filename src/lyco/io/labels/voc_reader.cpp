@@ -1,20 +1,12 @@
-#include <algorithm>
-#include <pugixml.hpp>
-
 #include "lyco/core/text.h"
-#include "lyco/io/labels/folder_readers.h"
 #include "lyco/io/labels/pixels.h"
+#include "lyco/io/labels/xml_readers.h"
 
 namespace lyco {
 namespace {
 
 double number_in(pugi::xml_node parent, const char* name) {
-  if (!parent.child(name)) throw Error("<{}> is missing", name);
-  const std::optional<double> value = parse_number(parent.child_value(name));
-  if (!value) {
-    throw Error("<{}> should be a number, not \"{:.40}\"", name, parent.child_value(name));
-  }
-  return *value;
+  return xml_number(parent.child_value(name), fmt::format("<{}>", name));
 }
 
 double number_or_zero(pugi::xml_node parent, const char* name) {
@@ -36,7 +28,7 @@ Polygon read_polygon(pugi::xml_node node) {
 }
 
 void read_object(pugi::xml_node object, LabelledImage& image, Labels& labels, Remarks& remarks) {
-  const std::string name(trim(object.child_value("name")));
+  const std::string name = xml_name(object.child_value("name"));
   if (name.empty()) throw Error("<name> is missing");
   std::optional<Instance> instance;
   if (Polygon polygon = read_polygon(object.child("polygon")); !polygon.empty()) {
@@ -53,45 +45,25 @@ void read_object(pugi::xml_node object, LabelledImage& image, Labels& labels, Re
   image.instances.push_back(std::move(*instance));
 }
 
-void parse(const fs::path& file, pugi::xml_document& document) {
-  const std::string bytes = read_file(file);
-  const pugi::xml_parse_result result = document.load_buffer(bytes.data(), bytes.size());
-  if (result) return;
-  const std::string_view before = std::string_view(bytes).substr(0, result.offset);
-  throw Error("line {}: is not valid XML: {}", 1 + std::ranges::count(before, '\n'),
-              result.description());
-}
-
 }  // namespace
 
-void read_voc(const FolderListing& folder, Labels& labels) {
-  const ImagesByStem images(folder.images);
-  read_each(folder, folder.xml, labels, [&](const fs::path& file, Labels& part, Remarks& remarks) {
-    pugi::xml_document document;
-    parse(folder.root / file, document);
-    const pugi::xml_node root = document.child("annotation");
-    if (!root) {
-      remarks.warn("is not a Pascal VOC file and is left out");
-      return;
-    }
-
-    // <filename> is often left over from before the photos were renamed.
-    const std::string stated(trim(root.child_value("filename")));
-    LabelledImage image{.name = images.find(file).value_or(portable_name(
-                            stated.empty() ? file.stem().string() + ".jpg" : stated))};
-    const pugi::xml_node size = root.child("size");
-    image.size = stated_or_actual_size(number_or_zero(size, "width"),
-                                       number_or_zero(size, "height"), part, image);
-    int number = 0;
-    for (const pugi::xml_node object : root.children("object")) {
-      ++number;
-      Remarks::collect(
-          part.findings,
-          [&] { return fmt::format("{}: object {}", (folder.root / file).string(), number); },
-          [&](Remarks& on_object) { read_object(object, image, part, on_object); });
-    }
-    part.images.push_back(std::move(image));
-  });
+void read_voc(pugi::xml_node annotation, const fs::path& file, const FolderListing& folder,
+              const ImagesByStem& images, Labels& labels) {
+  // <filename> is often left over from before the photos were renamed.
+  LabelledImage image{.name = images.find(file).value_or("")};
+  if (image.name.empty()) image.name = portable_name(xml_name(annotation.child_value("filename")));
+  if (image.name.empty()) image.name = file.stem().string() + ".jpg";
+  const pugi::xml_node size = annotation.child("size");
+  image.size = stated_or_actual_size(number_or_zero(size, "width"), number_or_zero(size, "height"),
+                                     labels, image);
+  for (int number = 0; const pugi::xml_node object : annotation.children("object")) {
+    ++number;
+    Remarks::collect(
+        labels.findings,
+        [&] { return fmt::format("{}: object {}", (folder.root / file).string(), number); },
+        [&](Remarks& remarks) { read_object(object, image, labels, remarks); });
+  }
+  labels.images.push_back(std::move(image));
 }
 
 }  // namespace lyco
