@@ -32,11 +32,6 @@ Exit run_training(const TrainOptions& options, Progress& progress) {
   const TrainResult result = train(options, progress);
   if (result.before) print_figures("Before:", *result.before);
   if (result.after) print_figures("After:", *result.after);
-  if (result.before && result.after && result.after->ap < result.before->ap) {
-    progress.warn(
-        "AP fell on the validation images. If they are few, that may be chance; if not, label more "
-        "photos, or try a lower --pace");
-  }
   fmt::print("Model:  {}\nReport: {}\n", result.model.string(), result.report.string());
   return Exit::kDone;
 }

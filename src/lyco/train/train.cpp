@@ -89,10 +89,9 @@ class TrainingRun {
 
   void learn() {
     if (history_.step == 0 && setup_->start.fine_tuning && share_done() < 1) {
-      // Another tool's weights come without int8 ranges.
-      record_validation(setup_->start.model.ranges.empty() ? learner_.model()
-                                                           : setup_->start.model);
+      record_validation(starts_from_finished_model() ? setup_->start.model : learner_.model());
     }
+    own_proposals_ = finds_own_proposals();
     Stopwatch since_saved;
     double saving_seconds = 0;
     while (share_done() < 1) {
@@ -117,10 +116,25 @@ class TrainingRun {
   Model finish() {
     Model model = decode_model(encode_model(learner_.model()));
     record_validation(model);
-    if (setup_->val) model.min_score = history_.validations.back().figures.min_score;
+    if (!setup_->val) return model;
+    const double chosen = history_.validations.back().figures.min_score;
+    if (score_cut() == ScoreCut::kBestIfProven && chosen == model.min_score) {
+      progress_->note(fmt::format(
+          "The default --min-score stays at {:.2f}: there is no evidence for another in {}.",
+          chosen, counted(setup_->val->images.size(), "validation image")));
+    }
+    model.min_score = chosen;
     return model;
   }
 
+  /// The figures of the model that is fine-tuned, before the first step.
+  std::optional<Metrics> figures_before() const {
+    if (history_.step == 0 || history_.validations.empty()) return std::nullopt;
+    const auto& [step, figures] = history_.validations.front();
+    return step == 0 ? std::optional(figures) : std::nullopt;
+  }
+
+  bool validates_on_own_proposals() const { return own_proposals_; }
   const History& history() const { return history_; }
   std::size_t image_count() const { return data_.size(); }
 
@@ -161,13 +175,30 @@ class TrainingRun {
     progress_->advance(std::min(share_done(), 1.0), status);
   }
 
-  /// The paper's recipe tunes nothing on the validation images, which are its test set.
+  /// Weights without int8 ranges come from a checkpoint or another tool. They have no score cut,
+  /// and have proposed nothing.
+  bool starts_from_finished_model() const { return !setup_->start.model.ranges.empty(); }
+
+  bool finds_own_proposals() const {
+    return setup_->val && starts_from_finished_model() && !history_.validations.empty() &&
+           history_.validations.front().step == 0 &&
+           are_own_proposals(*setup_->val, setup_->start.model,
+                             history_.validations.front().figures, learner_options_.device);
+  }
+
+  ScoreCut score_cut() const {
+    // The paper's recipe tunes nothing on the validation images, which are its test set.
+    if (learner_options_.paper) return ScoreCut::kTheModels;
+    if (!learner_options_.fine_tuning || !starts_from_finished_model()) return ScoreCut::kBest;
+    const bool before = history_.step == 0 && share_done() < 1;
+    return before || own_proposals_ ? ScoreCut::kTheModels : ScoreCut::kBestIfProven;
+  }
+
   void record_validation(const Model& model) {
     if (!setup_->val) return;
     const Stopwatch watch;
-    const ScoreCut cut = learner_options_.paper ? ScoreCut::kTheModels : ScoreCut::kBest;
     history_.validations.push_back(
-        {history_.step, validate(model, *setup_->val, cut, learner_options_.device)});
+        {history_.step, validate(model, *setup_->val, score_cut(), learner_options_.device)});
     validation_seconds_ = watch.seconds();
     since_validated_ = {};
   }
@@ -180,9 +211,28 @@ class TrainingRun {
   LearnerOptions learner_options_;
   Learner learner_;
   History history_;
+  bool own_proposals_ = false;
   Stopwatch since_validated_;
   double validation_seconds_ = 3;
 };
+
+/// Fills in the figures, and returns what casts doubt on them. A start that was measured against
+/// itself is taken out of `history`.
+std::vector<std::string> judge(const TrainingRun& run, const Setup& setup, History& history,
+                               TrainResult& result) {
+  if (!setup.val) return {};
+  result.after = history.validations.back().figures;
+  if (run.validates_on_own_proposals()) {
+    history.validations.erase(history.validations.begin());
+    return {
+        "the validation labels are the starting model's own proposals, uncorrected, so they cannot "
+        "show how good a model is, and the default --min-score stays. Correct them: add the missed "
+        "fruit and remove the false ones"};
+  }
+  result.before = run.figures_before();
+  if (!result.before || !got_worse(*setup.val, *result.before, *result.after)) return {};
+  return {"AP fell on the validation images; label more photos, or try a lower --pace"};
+}
 
 }  // namespace
 
@@ -200,9 +250,13 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
   run.learn();
   const Model model = run.finish();
 
-  const History& history = run.history();
+  History history = run.history();
+  TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName};
+  const std::vector<std::string> warnings = judge(run, setup, history, result);
+  for (const std::string& warning : warnings) progress.warn(warning);
   write_file(folder.staged(kModelName), encode_model(model));
-  write_file(folder.staged(kReportName), training_page(setup, history, options.paper_recipe()));
+  write_file(folder.staged(kReportName),
+             training_page(setup, history, options.paper_recipe(), warnings));
   folder.publish({{"settings",
                    {{"architecture", model.architecture},
                     {"start", setup.start.origin},
@@ -219,11 +273,6 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
                   {"val_images", setup.val ? setup.val->images.size() : 0},
                   {"history", history}});
   fs::remove(options.out / kCheckpointName);
-  TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName};
-  if (history.validations.empty()) return result;
-  result.after = history.validations.back().figures;
-  if (history.validations.front().step == 0 && history.step > 0)
-    result.before = history.validations.front().figures;
   return result;
 }
 

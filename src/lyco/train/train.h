@@ -8,7 +8,7 @@ namespace lyco {
 struct TrainResult {
   fs::path model;
   fs::path report;
-  std::optional<Metrics> before;  ///< Of the model that was fine-tuned.
+  std::optional<Metrics> before;  ///< Of the model that was fine-tuned, unless it made the labels.
   std::optional<Metrics> after;   ///< Where there is a validation set.
 };
 

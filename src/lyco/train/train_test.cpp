@@ -1,5 +1,6 @@
 #include "lyco/train/train.h"
 
+#include "lyco/io/installation.h"
 #include "lyco/io/json.h"
 #include "lyco/io/labels/writer.h"
 #include "lyco/net/model_file.h"
@@ -7,6 +8,7 @@
 #include "lyco/train/checkpoint.h"
 #include "lyco/train/learner.h"
 #include "lyco/train/setup.h"
+#include "lyco/train/validation.h"
 
 namespace lyco {
 namespace {
@@ -84,6 +86,36 @@ TEST_F(TrainTest, ACheckpointGivesItsWeightsToInit) {
     EXPECT_EQ(model.architecture, name);
     for (const auto& [key, tensor] : model.weights)
       EXPECT_TRUE(tensor == stored.at("average/" + key)) << key;
+  }
+}
+
+TEST_F(TrainTest, TheFirstReleasesModelsAndCheckpointsGiveTheirWeightsToInit) {
+  Labels labels = read_labels(options.val, {}, progress);
+  rename_classes(labels, {{"red", "fully_ripened"}});
+  use_classes(labels, {"green", "half_ripened", "fully_ripened"});
+  options.train = {options.val = at("stages.json")};
+  write_labels(labels, LabelFormat::kCoco, options.val, progress);
+  for (const std::string name : {"fast", "accurate"}) {
+    const fs::path file = at(name + ".safetensors");
+    const std::string command =
+        fmt::format("git -C '{}' show b43b188:models/{}.safetensors >'{}' 2>/dev/null",
+                    installation_folder().string(), name, file.string());
+    // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe)
+    if (std::system(command.c_str()) != 0) GTEST_SKIP() << "needs the project's git history";
+    const Model released = load_model(file).model;
+    EXPECT_EQ(released.architecture, name);
+    EXPECT_GT(validate(released, labels, ScoreCut::kTheModels, Device::kCpu).ap50, 0.5);
+
+    // A checkpoint of that release has the model's tensors under this prefix.
+    Checkpoint checkpoint;
+    for (const auto& [key, tensor] : released.weights)
+      checkpoint.tensors["weights/" + key] = tensor;
+    options.init = at("checkpoint.safetensors");
+    save_checkpoint(options.init, checkpoint);
+    const Tensors started = set_up(options, progress).start.model.weights;
+    for (const auto& [key, tensor] : released.weights) {
+      EXPECT_TRUE(started.contains(key) && started.at(key) == tensor) << name << ": " << key;
+    }
   }
 }
 
@@ -181,6 +213,52 @@ TEST_F(TrainTest, SetsImagesAsideWithoutVal) {
   options.val.clear();
   EXPECT_TRUE(train(options, progress).before.has_value());
   EXPECT_THAT(progress.notes, Contains(HasSubstr("Setting aside 1 of 8 images")));
+}
+
+TEST_F(TrainTest, OneValidationPhotoDoesNotMoveTheScoreCut) {
+  options.val.clear();
+  const Model tuned = load_model(train(options, progress).model).model;
+  EXPECT_EQ(tuned.min_score, load_model("fast").model.min_score);
+  EXPECT_THAT(progress.notes, Contains(HasSubstr("no evidence for another in 1 validation image")));
+  EXPECT_THAT(progress.warnings, IsEmpty());
+}
+
+TEST_F(TrainTest, AModelIsNotMeasuredAgainstItsOwnProposals) {
+  options.size.reset();
+  ASSERT_EQ(run_lyco(at(""), "detect train --out found").status, 0);
+  for (const char* format : {"labelme", "yolo"}) {  // The second keeps no scores.
+    run_lyco(at(""), fmt::format("data convert found/detections.json --to {0} --out {0}", format));
+    options.train = {at(format)};
+    options.val = at(format);
+    options.overwrite = true;
+    progress.warnings.clear();
+    const TrainResult result = train(options, progress);
+    EXPECT_FALSE(result.before) << format;
+    EXPECT_EQ(load_model(result.model).model.min_score, load_model("fast").model.min_score);
+    EXPECT_THAT(progress.warnings, Contains(HasSubstr("own proposals")));
+    EXPECT_THAT(read_file(result.report), HasSubstr("own proposals"));
+  }
+}
+
+TEST_F(TrainTest, AYoloSetTrainsOnItsTrainSplitAndValidatesOnItsVal) {
+  for (const auto& [split, count] :
+       {std::pair<fs::path, int>("train", 3), {"valid", 2}, {"test", 1}}) {
+    const Labels labels = read_labels(put_scenes("scenes" / split, count, count), {}, progress);
+    write_labels(labels, LabelFormat::kYolo, at("set" / split), progress);
+  }
+  options.train = {put(
+      "set/data.yaml",
+      "train: ../train/images\nval: ../valid/images\ntest: ../test/images\nnames: [green, red]")};
+  const auto counts = [&] {
+    const lyco::Setup setup = set_up(options, progress);
+    return std::array{setup.train[0].images.size(), setup.val.value_or(Labels()).images.size()};
+  };
+  EXPECT_THAT(counts(), ElementsAre(3, 4));
+  options.val.clear();
+  EXPECT_THAT(counts(), ElementsAre(3, 2));
+  options.train = {at("set/train")};  // Its val split is its train split.
+  EXPECT_THAT(counts(), ElementsAre(2, 1));
+  EXPECT_THAT(progress.warnings, IsEmpty());
 }
 
 TEST_F(TrainTest, WarnsOfValidationImagesThatAreTrainedOn) {

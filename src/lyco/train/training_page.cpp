@@ -56,19 +56,21 @@ TextTable validation_table(const History& history) {
 
 }  // namespace
 
-std::string training_page(const Setup& setup, const History& history, bool paper_recipe) {
+std::string training_page(const Setup& setup, const History& history, bool paper_recipe,
+                          const std::vector<std::string>& warnings) {
   Page page{
       .title = "Training",
       .subtitle = fmt::format("{} of {} in {}, starting from {}{}.", counted(history.step, "step"),
                               setup.start.model.architecture, format_duration(history.seconds),
                               setup.start.origin, paper_recipe ? ", with --recipe paper" : ""),
+      .warnings = warnings,
       .charts = {loss_chart(history)}};
   if (setup.val) {
     const Metrics& last = history.validations.back().figures;
     page.subtitle += fmt::format(
         " The figures compare {} on {}{}.", setup.val->has_masks() ? "masks" : "boxes",
         counted(setup.val->images.size(), "validation image"),
-        paper_recipe
+        last.min_score == setup.start.model.min_score
             ? ""
             : ". The score threshold was tuned on the same images, so F1 is a little optimistic");
     page.headlines = {{format_figure(last.ap), "average precision (AP), as one class"},
