@@ -1,6 +1,7 @@
 find_package(Ceres REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(dnnl REQUIRED)
+find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(indicators REQUIRED)
 find_package(JPEG REQUIRED)

@@ -12,7 +12,7 @@ void add_harvest_command(Program& program) {
     const HarvestSummary summary = compare_with_harvest(*options, progress);
     fmt::print("{}\n{}\n", format_table(summary.scores), summary.advice);
     if (!options->out.empty()) fmt::print("Report: {}\n", (options->out / kReportName).string());
-    return summary.plots_left_out > 0 ? Exit::kPartlyDone : Exit::kDone;
+    return summary.partly_done ? Exit::kPartlyDone : Exit::kDone;
   };
   CLI::App& command =
       program.add_command(program.root(), "harvest",
@@ -33,6 +33,11 @@ void add_harvest_command(Program& program) {
       {{"before", SameDay::kBefore}, {"after", SameDay::kAfter}},
       "On a day with both, whether picking came before or after the survey, where times do not "
       "tell");
+  command
+      .add_option("--utc-offset", options->utc_offset,
+                  "The greenhouse's time zone, such as +09:00, where the surveys are timed in UTC")
+      ->type_name("OFFSET");
+  command.footer(fmt::format("Visits to plan:\n{}\n\n{}", kVisitsNeeded, command.get_footer()));
 }
 
 }  // namespace lyco

@@ -10,13 +10,12 @@ void add_summarize_command(Program& program) {
   const auto options = std::make_shared<SummarizeOptions>();
   const auto run = [options](Progress& progress) {
     const SeasonSummary summary = summarize(*options, progress);
-    fmt::print("{}\nReport: {}\n", format_table(summary.table),
-               (options->out / kReportName).string());
-    return summary.without_count > 0 ? Exit::kPartlyDone : Exit::kDone;
+    fmt::print("{}\nReport: {}\n", summary.text, (options->out / kReportName).string());
+    return summary.partly_done ? Exit::kPartlyDone : Exit::kDone;
   };
   CLI::App& command =
       program.add_command(program.root(), "summarize",
-                          "Join a season's surveys into one table, with curves by genotype",
+                          "Join a season's surveys, and rank the genotypes by their adjusted means",
                           "lyco summarize surveys/ --out season", run);
   command
       .add_option("surveys", options->surveys,
@@ -28,7 +27,7 @@ void add_summarize_command(Program& program) {
       ->type_name("DIR");
   command
       .add_option("--by", options->by,
-                  "The layout's column whose values each get a curve; default: genotype")
+                  "The layout's column whose values are compared; default: genotype")
       ->type_name("COLUMN");
 }
 

@@ -57,7 +57,12 @@ Table flow_table(const std::vector<Flow>& flows, const Calibration& calibration)
       .with("went_kg", &Flow::went_kg, 4)
       .add(
           "surveyed_kg", [&](std::size_t i) { return calibration.of_flow[i].surveyed_kg; }, 4)
-      .add("held_out_kg", [&](std::size_t i) { return calibration.of_flow[i].held_out_kg; }, 4);
+      .add(
+          "held_out_kg", [&](std::size_t i) { return calibration.of_flow[i].held_out_kg; }, 4)
+      .add("ripening", [&](std::size_t i) {
+        constexpr std::array kNames{"measured", "since picked", "at least"};
+        return kNames.at(static_cast<std::size_t>(flows[i].ripening));
+      });
 }
 
 }  // namespace lyco

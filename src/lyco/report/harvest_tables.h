@@ -25,8 +25,9 @@ struct HarvestScore {
 
 struct HarvestSummary {
   TextTable scores;
-  std::string advice;      ///< Gives the calibration factor.
-  int plots_left_out = 0;  ///< Of the sheet, with no harvest that could be compared.
+  std::string advice;  ///< Gives the calibration factor.
+  /// Whether a survey was left out, or a plot of the sheet has nothing that could be compared.
+  bool partly_done = false;
 };
 
 /// Of plots and then of comparisons, each as surveyed and then held out.

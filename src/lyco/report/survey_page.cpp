@@ -30,12 +30,6 @@ struct Numbering {
   }
 };
 
-/// Why the plot should be surveyed again; empty if it need not be.
-std::string doubt_about(const PlotSum& sum) {
-  if (sum.problem.empty()) return "";
-  return fmt::format("{}: {}.", sum.whole.count ? "Doubtful" : "No count", sum.problem);
-}
-
 /// The lines of plots.csv, each with what else the page shows of its plot.
 Json plots_of(const SurveyResult& result, const Pictures& pictures, const SurveyOptions& options) {
   Json plots = lines_json(plot_table(result.counted, result.sums, options));
@@ -45,7 +39,6 @@ Json plots_of(const SurveyResult& result, const Pictures& pictures, const Survey
     Json& plot = plots[i];
     const auto first_face = std::exchange(face, face + std::ssize(sum.by_side));
     plot.update({{"carried", sum.plot.carried},
-                 {"doubt", doubt_about(sum)},
                  {"pictures", pictures.of_plot[i++]},
                  {"faces", Json::array_t(first_face, face)},
                  {"parts", Json::array()}});
@@ -128,6 +121,7 @@ std::string render_survey_page(const SurveyResult& result, const Pictures& pictu
   }
 
   Json data{{"toScale", counted.to_scale},
+            {"onRails", counted.to_scale && counted.markers.empty()},
             {"columns", sums.carried_columns},
             {"plots", plots_of(result, pictures, options)},
             {"pictures", pictures_of(counted, pictures, folder)}};

@@ -18,9 +18,16 @@ struct HarvestOptions {
   fs::path sheet;  ///< `plot,date,kg`
   std::vector<fs::path> surveys;
   fs::path out;  ///< Without one nothing is written.
-  /// Needed only where times do not tell.
+  /// These two are needed only where times do not tell.
   std::optional<SameDay> same_day;
+  std::string utc_offset;  ///< Such as +09:00.
 };
+
+/// What `lyco harvest` needs of a season.
+inline constexpr const char* kVisitsNeeded =
+    "Survey every week just before a picking that takes all ripe fruit.\n"
+    "Or survey on the night before a harvest, on the night after it,\n"
+    "and on two nights with no harvest between them.";
 
 /// Compares harvested kilograms with the ripe fruit that went between two surveys.
 HarvestSummary compare_with_harvest(const HarvestOptions& options, Progress& progress);

@@ -28,6 +28,19 @@ Json absolute_job(const fs::path& run, SurveyOptions options) {
   return {{"inputs", {fs::absolute(run).lexically_normal()}}, {"settings", settings_json(options)}};
 }
 
+/// For run.json. A season compares only surveys that have the same.
+const char* source_name(SourceKind kind) {
+  switch (kind) {
+    case SourceKind::kVideos:
+      return "videos";
+    case SourceKind::kFramesTable:
+    case SourceKind::kPaperNames:
+    case SourceKind::kRecordings:
+      break;
+  }
+  return "trolley";
+}
+
 /// All of a run that can be read and checked without its pixels.
 class SurveyRun {
  public:
@@ -82,6 +95,7 @@ class SurveyRun {
     record.update(record_of(info));
     record["inputs"] = {run_};
     record["both_faces_merged"] = result.both_faces_merged;
+    record["source"] = source_name(source_.kind);
     record["settings"].update(settings_json(options_));
     record["settings"]["threads"] = thread_limit();
     record["totals"] = {

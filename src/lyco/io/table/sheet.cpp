@@ -247,6 +247,10 @@ std::string_view Sheet::cell(std::size_t entry, std::size_t column) const {
   return text.starts_with('\'') && text.find_first_of("=+-@") == 1 ? text.substr(1) : text;
 }
 
+std::vector<std::string_view> Sheet::cells(std::size_t entry) const {
+  return {cells_.data() + starts_[entry], cells_.data() + starts_[entry + 1]};
+}
+
 std::string Sheet::place(std::size_t entry, std::string_view column) const {
   std::string place = fmt::format("{}: line {}", file_, line(entry));
   if (column.empty()) return place;

@@ -48,6 +48,8 @@ class Sheet {
 
   /// Without the apostrophe that a CsvWriter puts before a formula.
   std::string_view cell(std::size_t entry, std::size_t column) const;
+  /// As they are stored, without the empty ones at the end.
+  std::vector<std::string_view> cells(std::size_t entry) const;
 
   /// The entry's line in the file, from 1.
   int line(std::size_t entry) const { return lines_[entry]; }

@@ -1,93 +1,64 @@
-// Draws what plots/summarize.cpp wrote. A group's `points` are by measure, each a list of
-// [day since 1970, mean, plots in the mean]. Curves in front differ in colour and carry their names.
+// Draws what season_page.cpp wrote. A group is a genotype, or whatever else the plots are grouped by.
 const season = JSON.parse(byId("season").dataset.season);
-const groups = season.groups;
-const COLOURS = 5;
-const [LEFT, RIGHT, TOP, BOTTOM] = [52, 910, 12, 390];
-const inFront = new Set();
-let measure;
+const groups = season.groups.map((group, index) => ({ ...group, index }));
+const plots = season.plots.map((plot, index) => ({ ...plot, index }));
+let trait = season.traits[0];
 let redrawTable;
 
-const pointsOf = (group) => group.points[measure.index];
-const meansOf = (group) => pointsOf(group).map(([, mean]) => mean);
-const average = (values) => (values.length > 0 ? values.reduce((a, b) => a + b) / values.length : null);
-const dateOf = (day) => new Date(day * 864e5).toISOString().slice(0, 10);
+// In the chosen trait: {mean, margin, points: [[day since 1970, mean, plots in the mean]]}.
+const figuresOf = (group) => trait.groups[group.index];
+const ranked = () => groups.filter((group) => figuresOf(group).mean !== null).sort((a, b) => figuresOf(b).mean - figuresOf(a).mean);
+const figure = (label, value) => ({ label, value, get decimals() { return trait.decimals; } });
 
-function toggle(group) {
-  if (inFront.delete(group)) return drawCurves();
-  const uses = (colour) => [...inFront].filter((other) => other.colour === colour).length;
-  group.colour = [...Array(COLOURS).keys()].sort((a, b) => uses(a) - uses(b))[0];
-  inFront.add(group);
-  drawCurves();
+const hasHouses = plots.some((plot) => plot.house > 0);
+const inHouse = (plot) => (hasHouses ? `${plot.house + 1}/` : "");
+const map = new PlotMap(
+  gridOf(plots, [(plot) => plot.row && titled("Row", inHouse(plot) + plot.row), (plot) => plot.block && titled("Block", plot.block)]),
+  false,
+  (cell) => (map.outline(cell), describePlot()),
+);
+
+function describePlot() {
+  const plot = map.chosen?.plot;
+  if (!plot) return;
+  const parts = [titled("Plot", plot.name), groups[plot.group]?.name, `${trait.label}: ${cellText(map.figure, plot)}`, plot.problem];
+  byId("plot-about").textContent = parts.filter((text) => text).join(" · ");
 }
 
-function drawAxes(days, highest, across, up) {
-  const grid = (d) => svg("path", { class: "grid", d });
-  const offsets = ticks(0, days[1] - days[0], 8).filter(Number.isInteger);
-  return [
-    ...ticks(0, highest, 7).flatMap((value) => [
-      grid(`M${LEFT} ${up(value)}H${RIGHT}`),
-      svg("text", { x: LEFT - 8, y: up(value) + 4, "text-anchor": "end" }, value),
-    ]),
-    ...offsets.map((offset) => days[0] + offset).flatMap((day) => [
-      grid(`M${across(day)} ${TOP}V${BOTTOM}`),
-      svg("text", { x: across(day), y: BOTTOM + 20, "text-anchor": "middle" }, dateOf(day)),
-    ]),
-  ];
+// The plots of one reason share a line, so that the page stays one page.
+function listRepeats() {
+  const reasons = new Map();
+  for (const plot of plots.filter(({ problem }) => problem)) reasons.set(plot.problem, [...(reasons.get(plot.problem) ?? []), plot.name]);
+  const items = [...reasons].map(([reason, names]) => html("li", {}, html("b", {}, names.join(", ")), `: ${reason}`));
+  byId("repeat").append(items.length > 0 ? html("ul", {}, ...items) : html("p", {}, "None: every plot has a count from the last round."));
 }
 
-function drawCurves() {
-  const drawn = groups.filter((group) => pointsOf(group).length > 0);
-  const days = range(drawn.flatMap((group) => pointsOf(group).map(([day]) => day)));
-  const highest = 1.05 * range(drawn.flatMap(meansOf))[1] || 1;
-  const across = (day) => LEFT + 20 + ((RIGHT - LEFT - 20) * (day - days[0])) / (days[1] - days[0] || 1);
-  const up = (value) => BOTTOM - ((BOTTOM - TOP) * value) / highest;
-  const line = (group) => {
-    const d = "M" + pointsOf(group).map(([day, mean]) => `${across(day).toFixed(1)} ${up(mean).toFixed(1)}`).join("L") + "h0";
-    const path = svg("path", { class: "line", d }, svg("title", {}, group.name));
-    path.onclick = () => (toggle(group), redrawTable());
-    return path;
-  };
-  const dots = (group) => pointsOf(group).map(([day, mean, plots]) => {
-    const words = `${group.name}, ${dateOf(day)}: ${mean.toFixed(measure.decimals)}, from ${plots} of ${group.plots} plots`;
-    const dot = { cx: across(day), cy: up(mean), r: 3.5, class: plots < group.plots ? "partial" : "" };
-    return svg("circle", dot, svg("title", {}, words));
-  });
-
-  // Each name stands beside its curve's end, or just below the name before it.
-  let nameAt = 0;
-  const front = drawn.filter((group) => inFront.has(group)).sort((a, b) => meansOf(b).at(-1) - meansOf(a).at(-1));
-  fill(byId("curves"), [
-    ...drawAxes(days, highest, across, up),
-    ...drawn.filter((group) => !inFront.has(group)).map((group) => svg("g", { class: "behind" }, line(group))),
-    ...front.map((group) => {
-      const [day, mean] = pointsOf(group).at(-1);
-      nameAt = Math.max(up(mean), nameAt + 15);
-      const leader = svg("path", { class: "leader", d: `M${across(day)} ${up(mean)}L${RIGHT + 18} ${nameAt}` });
-      const key = svg("rect", { x: RIGHT + 18, y: nameAt - 4, width: 8, height: 8 });
-      const name = svg("text", { x: RIGHT + 32, y: nameAt + 4 }, group.name);
-      return svg("g", { class: "front", style: `color: var(--series${group.colour})` }, leader, line(group), ...dots(group), key, name);
-    }),
-  ]);
-}
-
-const tickBox = (group) =>
-  html("label", {}, html("input", { type: "checkbox", checked: inFront.has(group), onchange: () => toggle(group) }), group.name);
-const figure = (label, value) => ({ label, value, get decimals() { return measure.decimals; } });
-
-offer(byId("measures"), season.measures, (choice) => {
-  measure = choice;
-  byId("groups-title").textContent = `${measure.label} per plot, over the season`;
+ranked().slice(0, COLOURS).forEach(bringForward);
+offer(byId("measures"), season.traits, (choice) => {
+  trait = choice;
+  byId("ranking-title").textContent = `${trait.label}, by ${season.by}`;
+  byId("map-title").textContent = `${trait.label}, by plot`;
+  byId("curves-title").textContent = `${trait.label}, by date`;
+  drawRanking();
+  map.colour(figure(trait.label, (plot) => trait.plots[plot.index]));
+  describePlot();
   drawCurves();
   redrawTable?.();
 });
-groups.sort((a, b) => average(meansOf(b)) - average(meansOf(a)));
-groups.slice(0, COLOURS).forEach(toggle);
+listRepeats();
+
+const tickBox = (group) =>
+  html("label", {}, html("input", { type: "checkbox", checked: inFront.has(group), onchange: () => toggle(group) }), group.name);
 redrawTable = addSortedTable(byId("groups"), [
   { label: season.by, value: (group) => group.name, show: tickBox },
   { label: "Plots", value: (group) => group.plots, decimals: 0 },
   { label: "Dates", value: (group) => pointsOf(group).length, decimals: 0 },
-  figure("Mean", (group) => average(meansOf(group))),
+  figure("Mean", (group) => figuresOf(group).mean),
   figure("Highest", (group) => (meansOf(group).length > 0 ? range(meansOf(group))[1] : null)),
   figure("Latest", (group) => meansOf(group).at(-1) ?? null),
-], groups);
+], [...new Set([...ranked(), ...groups])]);
+
+addEventListener("resize", drawCurves);
+// These sizes fill a page of A4 or Letter.
+addEventListener("beforeprint", () => (drawRanking(40), map.draw(800, 210)));
+addEventListener("afterprint", () => (drawRanking(), map.draw()));

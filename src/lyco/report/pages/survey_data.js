@@ -19,6 +19,7 @@ const faces = survey.faces.map(([row, side]) => {
 });
 for (const plot of plots) {
   plot.name = plot.plot;
+  plot.row ??= "";
   plot.parts = plot.parts.map(([row, start, end]) => ({ plot, row: rowNamed(row), start, end }));
   for (const part of plot.parts) part.row.parts.push(part);
   // Those that still show once the folder has moved come first.
@@ -46,7 +47,6 @@ function marksIn(picture) {
 }
 
 const describe = (fruit) => `Fruit ${fruit.number}: ${fruit.words}` + (fruit.diameter ? `, ${fruit.diameter} mm` : "");
-const metres = (mm) => `${+(mm / 1000).toFixed(2)} m`;
 
 // Of a plot or a face. Those that no plot has are left out.
 const figures = [
@@ -57,4 +57,4 @@ const figures = [
   { label: "Ripe kg", value: (of) => of.ripe_weight_kg, decimals: 2 },
   { label: "Diameter, mm", value: (of) => of.median_diameter_mm, decimals: 1 },
   { label: "Coverage %", value: (of) => (of.coverage === null ? null : 100 * of.coverage), decimals: 0 },
-].filter((figure) => plots.some((plot) => figure.value(plot) !== null));
+].filter((figure, i) => i === 0 || plots.some((plot) => figure.value(plot) !== null));

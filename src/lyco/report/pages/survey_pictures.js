@@ -24,7 +24,7 @@ function drawPicture(picture, plot, files, pointedOut) {
 function enlarge(plot, index, pointedOut) {
   const count = plot.pictures.length;
   const picture = pictures[plot.pictures[index]];
-  const subject = pointedOut ? describe(pointedOut) : `Plot ${plot.name}, ${index + 1} of ${count}`;
+  const subject = pointedOut ? describe(pointedOut) : `${titled("Plot", plot.name)}, ${index + 1} of ${count}`;
   byId("viewer-title").textContent = `${subject} · ${picture.name}`;
   byId("viewer-picture").replaceChildren(drawPicture(picture, plot, [picture.original, picture.copy], pointedOut));
   byId("previous").onclick = () => enlarge(plot, (index + count - 1) % count);

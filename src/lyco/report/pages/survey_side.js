@@ -9,7 +9,7 @@ class SideView {
     this.canvas = html("canvas", { role: "img", ariaLabel: `${face.fruit.length} fruit from the side` });
     this.track = html("div", {}, this.canvas);
     this.window = html("div", { className: "side", tabIndex: 0, onscroll: () => this.draw() }, this.track);
-    const title = `Row ${row.name}${face.side && ", side " + face.side}, from the side`;
+    const title = `${titled("Row", row.name)}${face.side && ", side " + face.side}, from the side`;
     this.element = html("div", {}, html("h3", {}, title), this.window);
     this.canvas.onmousemove = (event) => {
       const fruit = this.fruitAt(event);

@@ -61,11 +61,16 @@ Calibration calibrate(const std::vector<Flow>& flows) {
     throw Error(
         "{:.1f} kg were harvested, but the surveys saw {:.1f} kg of ripe fruit go, which no factor "
         "explains; survey on the night before a harvest and on the night after, and check the "
-        "sheet's dates and unit, --same-day, and that the fruit that are picked count as ripe",
+        "sheet's dates and unit, --same-day, and that the fruit that are picked count as ripe "
+        "(--ripe-classes)",
         all.harvested_kg, all.went_kg);
   }
 
   Calibration calibration{.factor = *factor};
+  double least_kg = all.went_kg;
+  for (const Flow& flow : flows) least_kg -= flow.ripened_kg - flow.least_ripened_kg;
+  if (least_kg <= all.went_kg && least_kg * kLargestFactor >= all.harvested_kg)
+    calibration.largest_factor = all.harvested_kg / least_kg;
   std::vector<double> held_out_factors;
   for (const auto& [name, plot] : plots) {
     const std::optional<double> held_out = all.factor_without(plot);

@@ -35,6 +35,8 @@ struct Calibration {
   double factor = 1;
   /// Its standard error, by the jackknife over plots; unknown for fewer than three.
   std::optional<double> factor_error;
+  /// The factor if no more had ripened than must have; unknown if that explains too little.
+  std::optional<double> largest_factor;
   std::vector<Estimate> of_flow;
   std::vector<OfPlot> of_plot;
 };

@@ -19,11 +19,11 @@ struct Picking {
   std::string place;         ///< In the sheet, for messages.
 };
 
-/// By plot, each in order of time.
+/// By plot.
 using Pickings = std::map<std::string, std::vector<Picking>>;
 
 /// Reads `plot,date,kg`. Plots take on the spelling of the `surveyed` ones, since a spreadsheet
-/// makes 7 of 007. Refuses a sheet that has none of them.
+/// makes 7 of 007. Refuses a sheet that has none of them. Lines that were pasted twice count once.
 Pickings read_pickings(const fs::path& path, const std::set<std::string>& surveyed,
                        Progress& progress);
 

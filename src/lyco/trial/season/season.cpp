@@ -1,14 +1,24 @@
 #include "lyco/trial/season/season.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "lyco/io/table/sheet.h"
 
 namespace lyco {
+
 std::optional<std::size_t> Season::find(std::string_view column) const {
-  const auto found = std::ranges::find(header, column_key(column), column_key);
-  if (found == header.end()) return std::nullopt;
-  return found - header.begin();
+  for (const auto name : std::views::split(column, '|')) {
+    const auto found =
+        std::ranges::find(header, column_key({name.begin(), name.end()}), column_key);
+    if (found != header.end()) return found - header.begin();
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Season::survey_names() const {
+  const auto names = std::views::transform(surveys, &Survey::name);
+  return {names.begin(), names.end()};
 }
 
 std::optional<double> SeasonColumn::operator()(const Season::Line& line) const {
@@ -16,8 +26,8 @@ std::optional<double> SeasonColumn::operator()(const Season::Line& line) const {
   return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 
-std::string Season::Line::text(std::size_t column) const {
-  const auto* text = std::get_if<std::string>(&values[column]);
+std::string Season::Line::text(std::optional<std::size_t> column) const {
+  const auto* text = column ? std::get_if<std::string>(&values[*column]) : nullptr;
   return text != nullptr ? *text : "";
 }
 
