@@ -173,6 +173,7 @@ bool is_foreign(std::string_view name) {
 /// Such images are named by where they really are, as `lyco detect` names them.
 void drop_foreign_folders(Labels& labels) {
   std::vector<std::string> names;
+  names.reserve(labels.images.size());
   for (const LabelledImage& image : labels.images) {
     names.push_back(is_foreign(image.name) ? found_name(labels, image).value_or(image.name)
                                            : image.name);

@@ -30,7 +30,7 @@ std::map<int, std::string> read_names(const YAML::Node& root) {
   }
   if (names.empty()) throw Error("\"names\" should be a list, such as [green, red]");
   if (root["nc"] && root["nc"].as<double>(0) != static_cast<double>(names.size())) {
-    throw Error("\"nc\" is {}, but \"names\" lists {}; correct one of them", root["nc"].Scalar(),
+    throw Error(R"("nc" is {}, but "names" lists {}; correct one of them)", root["nc"].Scalar(),
                 names.size());
   }
   return names;
@@ -95,7 +95,7 @@ std::optional<fs::path> place_below(const fs::path& root, std::string_view entry
   for (bool whole = true;; entry.remove_prefix(entry.find('/') + 1)) {
     const bool last = entry.find('/') == std::string_view::npos;
     if (last && !whole && !is_list) return std::nullopt;  // Any set has a folder `images`.
-    const fs::path place = (root / entry).lexically_normal();
+    fs::path place = (root / entry).lexically_normal();
     if (is_there(place) || is_there(among_labels(place / ""))) return place;
     if (last) return std::nullopt;
     whole = whole && entry.starts_with("../");

@@ -8,7 +8,7 @@ constexpr const char* kLeftLine = "0 0.25 0.5 0.2 0.4";
 constexpr Box kLeftBox{30, 30, 40, 40};
 constexpr Box kRightBox{130, 30, 40, 40};
 
-MATCHER_P(IsOnlyTheBox, box, "") { return !arg.mask && iou(arg.box, box) > 0.9999; }
+MATCHER_P(is_only_the_box, box, "") { return !arg.mask && iou(arg.box, box) > 0.9999; }
 
 class YoloTest : public FolderTest {
  protected:
@@ -146,14 +146,14 @@ TEST_F(YoloTest, EachFolderHasItsOwnListOfClasses) {
 
 TEST_F(YoloTest, ATrackIdIsNeitherAScoreNorAPoint) {
   using testing::Field;
-  const auto boxes = ElementsAre(IsOnlyTheBox(kLeftBox), IsOnlyTheBox(kRightBox));
+  const auto boxes = ElementsAre(is_only_the_box(kLeftBox), is_only_the_box(kRightBox));
   const auto ids = objects_of("0 0.25 0.5 0.2 0.4 3\n0 0.75 0.5 0.2 0.4 17\n");
   EXPECT_THAT(ids, boxes);
   EXPECT_THAT(ids, testing::Each(Field(&Instance::score, std::nullopt)));
   const auto both = objects_of("0 0.25 0.5 0.2 0.4 0.91 1\n0 0.75 0.5 0.2 0.4 0.8 2\n");
   EXPECT_THAT(both, boxes);
   EXPECT_EQ(both.at(1).score, 0.8);
-  EXPECT_THAT(objects_of("0 0.25 0.5 0.2 0.4 0.91 1"), ElementsAre(IsOnlyTheBox(kLeftBox)));
+  EXPECT_THAT(objects_of("0 0.25 0.5 0.2 0.4 0.91 1"), ElementsAre(is_only_the_box(kLeftBox)));
   EXPECT_THAT([&] { objects_of("0 0.25 0.5 0.2 0.4 3\n0 0.75 0.5 0.2 0.4"); },
               FailsWith("line 1", "track ids"));
 }
@@ -170,7 +170,7 @@ TEST_F(YoloTest, OrientedBoxesAreNoOutlines) {
   EXPECT_THAT(
       objects_of(
           "0 0.15 0.3 0.35 0.3 0.35 0.7 0.15 0.7\n0 0.75 0.3 0.85 0.5 0.75 0.7 0.65 0.5 0.9"),
-      ElementsAre(IsOnlyTheBox(kLeftBox), IsOnlyTheBox(kRightBox)));
+      ElementsAre(is_only_the_box(kLeftBox), is_only_the_box(kRightBox)));
   EXPECT_TRUE(objects_of("0 0.2 0.3 0.3 0.3 0.4 0.7 0.1 0.7").at(0).mask);
 }
 
@@ -178,7 +178,7 @@ TEST_F(YoloTest, KeyPointsAreLeftOut) {
   put_pair("{}/a", "0 0.25 0.5 0.2 0.4 0.25 0.3 2");
   const fs::path file = put("data.yaml", "train: images\nkpt_shape: [1, 3]\nnames: [t]");
   EXPECT_THAT(read_labels(file, {}, progress).images.at(0).instances,
-              ElementsAre(IsOnlyTheBox(kLeftBox)));
+              ElementsAre(is_only_the_box(kLeftBox)));
 }
 
 TEST_F(YoloTest, SharedCasesGiveTheirValues) {
