@@ -5,11 +5,12 @@ from typing import Literal, TypedDict, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from lyco.tables import CountedFruit, Fruit, Totals
+from lyco.tables import CountedFruit, Fruit, Plots, Totals
 
 type _Path = str | PathLike[str]
 type _Colour = NDArray[np.uint8]
 type _Depth = NDArray[np.uint16 | np.float32 | np.uint8]
+type _Share = Literal["none", "sample", "all"]
 
 __version__: str
 
@@ -22,6 +23,30 @@ class _Options(TypedDict, total=False):
     precision: Literal["auto", "int8", "bf16", "f32"]
     device: Literal["cpu", "cuda"]
     cores: int
+    ripe_classes: Sequence[str] | None
+
+class _CommandOptions(_Options, total=False):
+    detections: _Path | None
+    overlays: _Share
+    shard: str | None
+    overwrite: bool
+
+class _CountingOptions(TypedDict, total=False):
+    distance_mm: float | None
+    min_coverage: float
+    weight_factor: float
+    date: str | None
+
+class _SurveyOptions(_CountingOptions, total=False):
+    plots: _Path | None
+    rig: _Path | None
+
+class _SurveyRunOptions(_CommandOptions, _CountingOptions, total=False):
+    positions: _Path | None
+    camera: str | None
+    pictures: _Share
+    marker_mm: float
+    tracks: bool
 
 class Camera:
     name: str
@@ -38,6 +63,7 @@ class Camera:
     depth_unit_mm: float
     foreground_mm: float | None
     foreground_intensity: float | None
+    distortion: Sequence[float]
     def __init__(self, **fields: str | float | Sequence[float] | None) -> None: ...
 
 class Detector:
@@ -52,7 +78,7 @@ class Detector:
     ) -> Fruit: ...
 
 class Survey:
-    def __init__(self, detector: Detector) -> None: ...
+    def __init__(self, detector: Detector, **options: Unpack[_SurveyOptions]) -> None: ...
     def add(
         self,
         colour: _Colour,
@@ -66,6 +92,7 @@ class Survey:
         bgr: bool = False,
     ) -> Fruit: ...
     def fruit(self) -> CountedFruit: ...
+    def plots(self) -> Plots: ...
 
 def read_rig(path: _Path) -> dict[str, Camera]: ...
 def detect_files(
@@ -75,7 +102,7 @@ def detect_files(
     rig: _Path | None = None,
     camera: str = "",
     model: _Path = "fast",
-    **options: Unpack[_Options],
+    **options: Unpack[_CommandOptions],
 ) -> Totals: ...
 def survey_run(
     run: _Path,
@@ -83,5 +110,5 @@ def survey_run(
     plots: _Path | None = None,
     rig: _Path | None = None,
     model: _Path = "fast",
-    **options: Unpack[_Options],
+    **options: Unpack[_SurveyRunOptions],
 ) -> Totals: ...

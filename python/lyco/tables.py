@@ -25,6 +25,7 @@ class Fruit(_Graded):
     foreground: list[bool | None]
     depth_mm: Numbers
     diameter_mm: Numbers
+    diameter_error_mm: Numbers
     centre_x_mm: Numbers
     centre_y_mm: Numbers
     centre_z_mm: Numbers
@@ -34,7 +35,9 @@ class Fruit(_Graded):
 class CountedFruit(_Graded):
     """The columns of fruit.csv."""
 
+    fruit: Integers
     row: list[str]
+    plot: list[str | None]
     side: list[str]
     x_mm: Numbers
     y_mm: Numbers
@@ -42,6 +45,37 @@ class CountedFruit(_Graded):
     diameter_mm: Numbers
     weight_g: Numbers
     views: Integers
+    red_fraction: Numbers
+    ripe_by_colour: list[bool | None]
+    stage: list[str]
+    quality: list[str]
+    image: list[str]
+    hue_deg: Numbers
+    confidence: Numbers
+    diameter_error_mm: Numbers
+
+
+class Plots(TypedDict):
+    """The columns of plots.csv. It also has the layout's own, and `count_NAME` for each class."""
+
+    plot: list[str]
+    row: list[str]
+    date: list[str | None]
+    coverage: Numbers
+    count: Numbers
+    ripe: Numbers
+    unripe: Numbers
+    weight_kg: Numbers
+    ripe_weight_kg: Numbers
+    median_diameter_mm: Numbers
+    mean_weight_g: Numbers
+    sized: Numbers
+    length_mm: Numbers
+    faces: Integers
+    weight_factor: Numbers
+    time: list[str]
+    height_coverage: Numbers
+    problem: list[str]
 
 
 class Totals(TypedDict):

@@ -1,3 +1,4 @@
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -60,6 +61,58 @@ def test_a_running_survey_ends_as_the_command_does(detector, run, tmp_path):
     assert set(fruit.columns) == set(lyco.CountedFruit.__annotations__)
 
 
+def test_a_plot_without_a_count_has_a_problem_and_a_warning(detector, run):
+    survey = lyco.Survey(detector, plots=run / "layout.csv", weight_factor=1.2)
+    for line, (colour, depth, camera) in frames_of(run):
+        lit = colour // 30 if camera.name == "1630" else colour
+        survey.add(lit, depth, camera, row=line.row, position_mm=line.position_mm)
+    with pytest.warns(UserWarning, match="camera 1630 .*too dark"):
+        plots = survey.plots()
+    assert np.isnan(plots["count"]).all()
+    assert all("too dark" in problem for problem in plots["problem"])
+    own = {name for name in plots if not name.startswith("count_")}
+    assert own - set(pd.read_csv(run / "layout.csv")) <= set(lyco.Plots.__annotations__) <= own
+
+
+def test_depth_in_the_wrong_unit_is_named_and_gives_no_size(detector, run):
+    _, (colour, depth, camera) = list(frames_of(run))[4]
+    with pytest.warns(UserWarning, match="float depth must be in metres"):
+        fruit = detector.detect(colour, depth.astype(np.float32), camera)
+    assert len(fruit["score"]) > 0
+    assert np.isnan(fruit["diameter_mm"]).all()
+
+
+def test_ripe_classes_are_a_keyword(frame):
+    fruit = lyco.Detector(ripe_classes=["green"]).detect(frame)
+    assert any(fruit["ripe"])
+    assert fruit["ripe"] == [name == "green" for name in fruit["class"]]
+
+
+def test_ctrl_c_stops_a_command(run, tmp_path):
+    photos, out, ended = tmp_path / "photos", tmp_path / "out", threading.Event()
+    photos.mkdir()
+    photo = next(run.glob("color/**/*.jpg")).read_bytes()
+    for number in range(500):
+        (photos / f"{number}.jpg").write_bytes(photo)
+
+    def press_once_begun():
+        while not ended.wait(0.01):
+            if (out / ".lyco-journal").exists():
+                signal.raise_signal(signal.SIGINT)
+                return
+
+    # A test run in the background of a shell ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=press_once_begun).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            lyco.detect_files(photos, out)
+    finally:
+        ended.set()
+        signal.signal(signal.SIGINT, before)
+    assert not (out / "images.csv").exists()
+
+
 def test_no_fruit_is_a_table_with_all_columns(detector):
     fruit = pd.DataFrame(detector.detect(np.zeros((1, 1, 3), np.uint8)))
     assert fruit.empty
@@ -104,6 +157,8 @@ def test_other_threads_run_during_a_call(frame):
         (lambda d, f: d.detect(f, np.zeros((2, 2), np.uint16)), ValueError, "align"),
         (lambda d, f: d.detect(f, np.zeros(f.shape[:2])), ValueError, "float32 in metres"),
         (lambda d, f: d.detect(f, camera=lyco.Camera(fx=900)), ValueError, "go together"),
+        (lambda d, f: lyco.Camera(depth_unit_mm=0.001), ValueError, "depth_unit_mm"),
+        (lambda d, f: lyco.Detector(ripe_classes=["red"]), ValueError, "fully_ripened"),
         (lambda d, f: lyco.Detector(minscore=1), TypeError, "minscore"),
         (lambda d, f: lyco.Detector(size="large"), TypeError, "size cannot be"),
         (lambda d, f: lyco.Detector(precision="f64"), ValueError, "int8"),

@@ -1,3 +1,7 @@
+#include <functional>
+#include <opencv2/imgproc.hpp>
+
+#include "lyco/io/image/image_file.h"
 #include "lyco/io/table/sheet.h"
 #include "lyco/testing/support.h"
 
@@ -60,6 +64,85 @@ TEST_F(FrameCaseTest, TheCameraOptionWinsOverAFoldersName) {
   EXPECT_EQ(run_lyco(at(""), command + " --camera 1 --ripe-classes tomato").status, 0);
   EXPECT_EQ(read_file(at("out/images.csv")),
             "image,status,count,ripe,unripe,count_flower\na.png,ok,1,1,0,1\n");
+}
+
+/// Two plots of 1.5 m. Something goes wrong in the second.
+class FlawedSurveyTest : public FolderTest {
+ protected:
+  void SetUp() override {
+    FolderTest::SetUp();
+    ASSERT_EQ(run_lyco(at(""),
+                       "simulate --out run --length 3 --plot-length 1.5 --step 250 --cameras "
+                       "0930,1630 --false-rate 0")
+                  .status,
+              0);
+    const Sheet frames(at("run/frames.csv"), {"color"});
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+      if (frames.numbers("position_mm")[i] < 1800) continue;
+      late[frames.texts("camera")[i]].push_back(
+          {at("run") / frames.texts("color")[i], at("run") / frames.texts("depth")[i]});
+    }
+  }
+
+  Exited survey(const std::string& layout = "--plots run/layout.csv") const {
+    fs::remove_all(at("out"));
+    return run_lyco(
+        at(""), "survey run --out out --pictures none --detections run/truth/all.json " + layout);
+  }
+  std::vector<std::string> plots(const char* name) const {
+    return Sheet(at("out/plots.csv"), {name}).texts(name);
+  }
+  void expect_second_plot_lost(const char* cause) const {
+    const Exited run = survey();
+    EXPECT_EQ(run.status, 3);
+    EXPECT_THAT(run.err, HasSubstr(cause));
+    EXPECT_THAT(plots("count"), ElementsAre(Not(""), ""));
+    EXPECT_THAT(plots("problem"), ElementsAre("", HasSubstr(cause)));
+  }
+  static void overwrite(const fs::path& from, const fs::path& to) {
+    if (from != to) fs::copy_file(from, to, fs::copy_options::overwrite_existing);
+  }
+
+  struct Files {
+    fs::path colour;
+    fs::path depth;
+  };
+  std::map<std::string, std::vector<Files>> late;  ///< By camera.
+};
+
+TEST_F(FlawedSurveyTest, ACleanRunPrintsNoWarning) {
+  EXPECT_EQ(survey().err, "");
+  EXPECT_THAT(plots("coverage"), ElementsAre("1", "1"));
+  EXPECT_THAT(Sheet(at("out/plots.csv"), {"height_coverage"}).numbers("height_coverage"),
+              testing::Each(testing::DoubleNear(0.7, 0.1)));
+  EXPECT_EQ(survey("").err, "");
+  EXPECT_THAT(plots("coverage"), ElementsAre(""));
+  EXPECT_THAT(plots("count"), ElementsAre(Not("")));
+}
+
+TEST_F(FlawedSurveyTest, OneCameraOutOfFocusLeavesNoCount) {
+  for (const Files& files : late["1630"]) {
+    cv::Mat image = read_image(files.colour);
+    for (int i = 0; i < 2; ++i) cv::blur(image, image, {31, 31});
+    put_image(files.colour, image);
+  }
+  expect_second_plot_lost("out of focus");
+}
+
+TEST_F(FlawedSurveyTest, FrozenImagesLeaveNoCount) {
+  for (const Files& files : late["0930"]) overwrite(late["0930"][0].depth, files.depth);
+  expect_second_plot_lost("frozen depth");
+  for (const Files& files : late["0930"]) overwrite(late["0930"][0].colour, files.colour);
+  expect_second_plot_lost("frozen picture");
+}
+
+TEST_F(FlawedSurveyTest, SwappedDepthFilesAreNamed) {
+  for (std::size_t i = 0; i < late["0930"].size(); ++i) {
+    overwrite(late["0930"][i].depth, at("spare"));
+    overwrite(late["1630"][i].depth, late["0930"][i].depth);
+    overwrite(at("spare"), late["1630"][i].depth);
+  }
+  expect_second_plot_lost("another camera's");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "lyco/core/image.h"
+#include "lyco/measure/outline.h"
 
 // Each limit lies between the worst good picture of the public test sets and the flawed pictures of
 // frame_quality_test.cpp, which checks both.
@@ -24,12 +25,14 @@ constexpr int kPatchSide = 8;
 // In grey levels, from 0 to 255.
 constexpr int kLeastRange = 40;
 constexpr int kDarkLevel = 64;
+constexpr int kShadowLevel = 135;
 constexpr int kPaleLevel = 190;
 constexpr int kClippedLevel = 245;
 constexpr int kSmoothLaplacian = 6;
 
 constexpr double kLeastContrast = 0.33;
 constexpr double kMostClipped = 0.85;
+constexpr double kMostClippedWithoutShadows = 0.25;
 constexpr double kMostCovered = 0.25;
 constexpr double kLeastSharpness = 0.18;
 constexpr double kLeastSteepness = 0.12;
@@ -121,29 +124,51 @@ bool is_blurred(const cv::Mat& grey, int range) {
   return strongest < kLeastSteepness * range;
 }
 
-/// The share of the picture that is smooth and has the colour of skin, or of light that shines
-/// through it.
-double covered_share(const cv::Mat& thumbnail, const cv::Mat& grey,
-                     const std::vector<Detection>& found) {
+/// A finger is too near to be in focus, which tells it from the fruit that a model may take it for.
+bool has_sharp_outline(const Mask& mask, const cv::Mat& thumbnail) {
+  const double scale = 1.0 * thumbnail.cols / mask.image_size().width;
+  const Box whole = Box::of({{}, thumbnail.size()});
+  int sharp = 0;
+  int soft = 0;
+  for (const OutlinePoint& point : sample_outline(mask).points) {
+    const auto at = [&](double pixels) { return scale * point.at + pixels * point.normal; };
+    if (!whole.contains(at(-6)) || !whole.contains(at(6))) continue;
+    const auto colour = [&](double pixels) {
+      return cv::Vec3d(thumbnail.at<cv::Vec3b>(cvFloor(at(pixels).y), cvFloor(at(pixels).x)));
+    };
+    const double wide = std::max(cv::norm(colour(6) - colour(-6)), 30.0);
+    ++(cv::norm(colour(1.5) - colour(-1.5)) > 0.55 * wide ? sharp : soft);
+  }
+  return sharp > soft;
+}
+
+/// Whether much of the picture is smooth and has the colour of skin, or of light that shines
+/// through it, without being a fruit.
+bool is_covered(const cv::Mat& thumbnail, const cv::Mat& grey,
+                const std::vector<Detection>& found) {
   cv::Mat roughness;
   cv::Laplacian(grey, roughness, CV_16S);
   cv::convertScaleAbs(roughness, roughness);
-  int patches = 0;
-  int covered = 0;
+  double limit = 0;
+  std::vector<cv::Point> covered;
   for (int y = 0; y + kPatchSide <= grey.rows; y += kPatchSide) {
     for (int x = 0; x + kPatchSide <= grey.cols; x += kPatchSide) {
-      ++patches;
+      limit += kMostCovered;
       const cv::Point middle(x + kPatchSide / 2, y + kPatchSide / 2);
       const auto& rgb = thumbnail.at<cv::Vec3b>(middle);
-      if (rgb[0] <= 1.25 * std::max({rgb[1], rgb[2], uchar{32}})) continue;
-      if (cv::mean(roughness({x, y, kPatchSide, kPatchSide}))[0] > kSmoothLaplacian) continue;
-      const auto shows_it = [&](const Detection& fruit) {
-        return fruit.mask.bounds().contains(middle * fruit.mask.image_size().width / grey.cols);
-      };
-      covered += std::ranges::none_of(found, shows_it) ? 1 : 0;
+      if (rgb[0] > 1.25 * std::max({rgb[1], rgb[2], uchar{32}}) &&
+          cv::mean(roughness({x, y, kPatchSide, kPatchSide}))[0] <= kSmoothLaplacian)
+        covered.push_back(middle);
     }
   }
-  return static_cast<double>(covered) / patches;
+  const auto is_too_much = [&] { return static_cast<double>(covered.size()) > limit; };
+  for (const Detection& fruit : found) {
+    if (!is_too_much() || !has_sharp_outline(fruit.mask, thumbnail)) continue;
+    std::erase_if(covered, [&](cv::Point middle) {
+      return fruit.mask.bounds().contains(middle * fruit.mask.image_size().width / grey.cols);
+    });
+  }
+  return is_too_much();
 }
 
 }  // namespace
@@ -161,10 +186,12 @@ std::optional<std::string> picture_flaw(const cv::Mat& image, const std::vector<
     return std::nullopt;
 
   if (is_faint && brightest < kDarkLevel) return "too dark";
-  if ((is_faint && darkest >= kPaleLevel) || levels.quantile(1 - kMostClipped) >= kClippedLevel)
+  // A bright sky is clipped too, but there are shadows before it.
+  const double most_clipped = darkest >= kShadowLevel ? kMostClippedWithoutShadows : kMostClipped;
+  if ((is_faint && darkest >= kPaleLevel) || levels.quantile(1 - most_clipped) >= kClippedLevel)
     return "too bright";
   const bool has_detail = std::min(grey.cols, grey.rows) >= 2 * kPatchSide;
-  if (has_detail && covered_share(thumbnail, grey, found) > kMostCovered) return "lens covered";
+  if (has_detail && is_covered(thumbnail, grey, found)) return "lens covered";
   if (is_faint) return "lens fogged or covered";
   if (has_detail && is_blurred(grey, range)) return "out of focus or blurred";
   return std::nullopt;

@@ -12,7 +12,7 @@ namespace lyco {
 
 /// Why the picture may not show the fruit that hang before the camera, such as "too dark"; nothing
 /// for a good one. `found` are the fruit that were found in it: a smooth red patch that is one of
-/// them is no finger.
+/// them, and is in focus, is no finger.
 std::optional<std::string> picture_flaw(const cv::Mat& image, const std::vector<Detection>& found);
 
 /// Equal for two copies of a colour or depth image, and different for two exposures of one scene,

@@ -61,10 +61,14 @@ TEST(FrameQuality, NamesEachFlawOfRealFrames) {
   }
 }
 
-TEST(FrameQuality, AFruitThatFillsThePictureIsNoFinger) {
+TEST(FrameQuality, WhatFillsThePictureIsAFruitOnlyIfItIsInFocus) {
   Random random{1};
-  const cv::Mat image = with_finger(draw_scene({1280, 720}, 12, random).image, {200, 40, 30});
-  EXPECT_EQ(picture_flaw(image, {{box_mask(image.size(), {0, 0, 512, 720})}}), std::nullopt);
+  cv::Mat image = draw_scene({1280, 720}, 12, random).image;
+  image.colRange(0, 512) = cv::Scalar(200, 40, 30);
+  const std::vector<Detection> found{{box_mask(image.size(), {0, 0, 512, 720})}};
+  EXPECT_EQ(picture_flaw(image, found), std::nullopt);
+  defocused(image, 61).colRange(0, 600).copyTo(image.colRange(0, 600));
+  EXPECT_EQ(picture_flaw(image, found), "lens covered");
 }
 
 TEST(FrameQuality, TakesPicturesOfAnySize) {

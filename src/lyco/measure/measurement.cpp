@@ -100,7 +100,8 @@ Sphere place_sphere(const Disc& disc, const Mask& mask, const cv::Mat& depth, do
 std::vector<double> inner_readings(const Mask& mask, const cv::Mat& depth) {
   constexpr double kSamples = 100;
   constexpr std::size_t kLeastReadings = 6;
-  const int reach = bleeding_px(depth.size());
+  // A wider margin would leave nothing of the half-hidden fruit in a large image.
+  const int reach = std::min(bleeding_px(depth.size()), 6);
   const int slanted = cvRound(reach / std::sqrt(2));
   const int step = std::max(cvRound(std::sqrt(static_cast<double>(mask.area()) / kSamples)), 1);
   const cv::Rect box = mask.bounds();

@@ -137,12 +137,10 @@ Table plot_table(const CountedRows& counted, const PlotSums& sums, const SurveyO
   table.with(
       "length_mm",
       [&](const PlotLine& line) {
-        double length_mm = 0;
-        for (const PlotPart& part : line.sum->plot.parts) length_mm += part.end_mm - part.start_mm;
-        return counted.to_scale ? std::optional(length_mm) : std::nullopt;
+        return counted.to_scale ? std::optional(line.sum->length_mm()) : std::nullopt;
       },
       0);
-  table.with("faces", [](const PlotLine& line) { return line.sum->by_side.size(); });
+  table.with("faces", [](const PlotLine& line) { return line.sum->faces(); });
   table.with("weight_factor",
              [factor = options.weight_factor](const PlotLine& /*line*/) { return factor; });
   table.with("time", [](const PlotLine& line) {

@@ -49,8 +49,15 @@ struct CameraShare {
   int left_out = 0;
   std::map<std::string, int> causes;
 
-  void add(std::span<const SurveyedFrame* const> within) {
+  /// With `by_place`, the frames of a trolley that waits count as one.
+  void add(std::span<const SurveyedFrame* const> within, bool by_place) {
+    constexpr double kSamePlaceMm = 10;
+    const SurveyedFrame* last = nullptr;
     for (const SurveyedFrame* frame : within) {
+      if (by_place && last != nullptr && frame->problem == last->problem &&
+          middle_of(frame) - middle_of(last) < kSamePlaceMm)
+        continue;
+      last = frame;
       ++frames;
       if (frame->problem.empty()) continue;
       ++left_out;
@@ -58,14 +65,19 @@ struct CameraShare {
     }
   }
 
-  /// `who` names the camera and the side, or is empty.
-  std::string problem(const std::string& who) const {
+  /// Where most frames are flawed, the rest are seldom good, whatever they show between them. And
+  /// a hand's flawed frames may have no places of their own, so that they leave no gap.
+  double value() const {
+    if (2 * left_out <= frames) return share.value();
+    return std::min(share.value(), round_to(1 - 1.0 * left_out / frames, 3));
+  }
+
+  std::string problem(const std::string& camera) const {
     const auto commonest =
         std::ranges::max_element(causes, {}, [](const auto& cause) { return cause.second; });
     const std::string cause = causes.empty() ? "" : fmt::format(" ({})", commonest->first);
-    const std::string camera = who.empty() ? "the camera" : who;
     if (!gave_frames) return camera + " gave no frames";
-    if (share.value() < kFullCoverage) {
+    if (share.value() < kFullCoverage && share.value() == value()) {
       return fmt::format("{} saw {:.0f}% of it{}", camera, std::floor(100 * share.value() + 1e-6),
                          cause);
     }
@@ -74,20 +86,32 @@ struct CameraShare {
   }
 };
 
-using CameraShares = std::map<std::pair<std::string, std::string>, CameraShare>;
+/// A camera on one face. `video` is empty on a trolley.
+struct Witness {
+  std::string camera;
+  std::string side;
+  std::string video;
+
+  auto operator<=>(const Witness&) const = default;
+
+  std::string words() const {
+    if (!video.empty()) return video;
+    const std::string who = camera.empty() ? "the camera" : "camera " + camera;
+    return side.empty() ? who : fmt::format("{} on side {}", who, side);
+  }
+};
+
+using CameraShares = std::map<Witness, CameraShare>;
 
 /// The problem of the camera that saw least, among those that have one.
 std::string worst_problem(const CameraShares& by_camera) {
   std::string worst;
   double least = 2;
-  for (const auto& [names, one] : by_camera) {
-    const auto& [camera, side] = names;
-    std::string who = camera.empty() ? "" : "camera " + camera;
-    if (!side.empty()) who = fmt::format("{} on side {}", who.empty() ? "the camera" : who, side);
-    const std::string problem = one.problem(who);
-    if (problem.empty() || one.share.value() >= least) continue;
+  for (const auto& [witness, one] : by_camera) {
+    const std::string problem = one.problem(witness.words());
+    if (problem.empty() || one.value() >= least) continue;
     worst = problem;
-    least = one.share.value();
+    least = one.value();
   }
   return worst;
 }
@@ -164,7 +188,9 @@ PlotPart Coverage::passed(const Row& row, const PlotPart& part) {
   return {part.row, std::ranges::min(places) - 1e-3, std::ranges::max(places) + 1e-3};
 }
 
-PlotCoverage Coverage::of(const Plot& plot, bool has_extent) const {
+PlotCoverage Coverage::of(const Plot& plot, const Layout& layout) const {
+  const bool has_extent = !layout.plots.empty() && layout.extent != Extent::kNames;
+  const bool rows_are_videos = layout.extent != Extent::kStretches;
   PlotCoverage coverage{.has_extent = has_extent};
   SeenShare whole;
   CameraShares by_camera;
@@ -181,9 +207,9 @@ PlotCoverage Coverage::of(const Plot& plot, bool has_extent) const {
     for (const auto& [side, face] : row->second) {
       for (const auto& [camera, pass] : face) {
         const double seen = pass.length_within(part);
-        CameraShare& one = by_camera[{camera, side}];
+        CameraShare& one = by_camera[{camera, side, rows_are_videos ? part.row : ""}];
         one.share.add(seen, length);
-        one.add(pass.frames_within(part));
+        one.add(pass.frames_within(part), has_extent);
         one.gave_frames = one.gave_frames || !pass.frames.empty();
         least = std::min(least, seen);
       }
@@ -194,11 +220,9 @@ PlotCoverage Coverage::of(const Plot& plot, bool has_extent) const {
   }
 
   coverage.whole = whole.value();
-  for (const auto& [names, one] : by_camera) {
-    // A hand's frames that were left out have no place of their own, and so leave no gap.
-    const bool mostly_left_out = !has_extent && 2 * one.left_out > one.frames;
-    const double share = mostly_left_out ? 0 : one.share.value();
-    double& of_side = coverage.by_side.try_emplace(names.second, share).first->second;
+  for (const auto& [witness, one] : by_camera) {
+    const double share = one.value();
+    double& of_side = coverage.by_side.try_emplace(witness.side, share).first->second;
     of_side = std::min(of_side, share);
     coverage.whole = std::min(coverage.whole, share);
   }

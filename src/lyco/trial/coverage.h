@@ -31,7 +31,8 @@ class Coverage {
   /// `frames` must outlive it.
   explicit Coverage(const std::vector<SurveyedFrame>& frames);
 
-  PlotCoverage of(const Plot& plot, bool has_extent = true) const;
+  /// `plot` is one of the layout's, or of `whole_rows` if that has none.
+  PlotCoverage of(const Plot& plot, const Layout& layout) const;
   /// A plot for each row, from the first to the last place that was in view.
   std::vector<Plot> whole_rows() const;
 

@@ -185,6 +185,11 @@ class Adder {
   bool has_sizes_;  ///< Where no fruit of a survey has a size, not even an empty plot has a weight.
 };
 
+/// Between two markers, a plot has a part on each face that was filmed. 0 for any other plot.
+int videos_of(const Plot& plot) {
+  return plot.markers.empty() ? 0 : static_cast<int>(plot.parts.size() / plot.markers.size());
+}
+
 std::string plots_named(const std::set<std::string>& names) {
   return fmt::format("{} {}", names.size() == 1 ? "plot" : "plots", list_some(names));
 }
@@ -222,8 +227,7 @@ PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const Surve
 
   PlotSums sums{.carried_columns = layout.carried_columns};
   sums.extent = layout.extent;
-  const bool has_extent = !by_row && layout.extent != Extent::kNames;
-  for (const Plot& plot : plots) sums.plots.push_back({plot, coverage.of(plot, has_extent)});
+  for (const Plot& plot : plots) sums.plots.push_back({plot, coverage.of(plot, layout)});
   find_frames(counted.frames, index, sums.plots);
   date_plots(counted.frames,
              options.date.empty() ? std::nullopt : std::optional(parse_time(options.date).date),
@@ -250,6 +254,14 @@ PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const Surve
   return sums;
 }
 
+int PlotSum::faces() const { return std::max(static_cast<int>(by_side.size()), videos_of(plot)); }
+
+double PlotSum::length_mm() const {
+  double length = 0;
+  for (const PlotPart& part : plot.parts) length += part.end_mm - part.start_mm;
+  return length / std::max(videos_of(plot), 1);
+}
+
 int PlotSums::without_count() const {
   return static_cast<int>(
       std::ranges::count_if(plots, [](const PlotSum& sum) { return !sum.whole.count; }));
@@ -257,8 +269,8 @@ int PlotSums::without_count() const {
 
 std::vector<std::string> doubts_about(const CountedRows& counted, const PlotSums& sums,
                                       const SurveyOptions& /*options*/) {
-  std::size_t most_faces = 0;
-  for (const PlotSum& sum : sums.plots) most_faces = std::max(most_faces, sum.by_side.size());
+  int most_faces = 0;
+  for (const PlotSum& sum : sums.plots) most_faces = std::max(most_faces, sum.faces());
   const bool has_sizes = std::ranges::any_of(sums.diameter_mm, &std::optional<double>::has_value);
   std::set<std::string> unweighed;
   std::set<std::string> fewer_faces;
@@ -266,7 +278,7 @@ std::vector<std::string> doubts_about(const CountedRows& counted, const PlotSums
   for (const PlotSum& sum : sums.plots) {
     const PlotFigures& whole = sum.whole;
     if (whole.count && !whole.weight_kg && has_sizes) unweighed.insert(sum.plot.name);
-    if (whole.count && sum.by_side.size() < most_faces) fewer_faces.insert(sum.plot.name);
+    if (whole.count && sum.faces() < most_faces) fewer_faces.insert(sum.plot.name);
     if (whole.ripe && *whole.ripe + whole.unripe.value_or(0) < whole.count)
       partly_graded.insert(sum.plot.name);
   }

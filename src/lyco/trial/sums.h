@@ -40,6 +40,10 @@ struct PlotSum {
   std::optional<Time> time;  ///< When it first came into view.
   std::vector<int> fruit;    ///< Into `CountedRows::fruit`.
   std::optional<int> frame;  ///< The one that shows most of it.
+
+  /// How many of its row's two faces were surveyed.
+  int faces() const;
+  double length_mm() const;
 };
 
 struct PlotSums {

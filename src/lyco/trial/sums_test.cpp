@@ -93,11 +93,12 @@ TEST_F(SumsTest, TheWorstCameraDecides) {
 }
 
 TEST_F(SumsTest, FlawedFramesAddNoCoverageAndNameTheirFlaw) {
-  drive(0, 2000, [](int x) { return x > 1100 ? "too dark" : ""; });
+  drive(0, 2000, [](int x) { return x > 1500 ? "too dark" : ""; });
+  options.min_coverage = 0.9;
   EXPECT_EQ(plot(0).problem, "");
   EXPECT_EQ(plot(1).whole.count, std::nullopt);
-  EXPECT_EQ(plot(1).problem, "camera low saw 40% of it (too dark)");
-  EXPECT_THAT(warnings(), ElementsAre("No count for plot b: camera low saw 40% of it (too dark).",
+  EXPECT_EQ(plot(1).problem, "camera low saw 80% of it (too dark)");
+  EXPECT_THAT(warnings(), ElementsAre("No count for plot b: camera low saw 80% of it (too dark).",
                                       "No count for plot c: row 2 was not surveyed."));
 }
 
@@ -106,6 +107,28 @@ TEST_F(SumsTest, ManyFlawedFramesThatLeaveNoGapMakeACountDoubtful) {
   EXPECT_EQ(plot(0).problem, "");
   EXPECT_EQ(plot(1).whole.count, 0);
   EXPECT_EQ(plot(1).problem, "5 of 11 frames of camera low were left out (frozen)");
+}
+
+TEST_F(SumsTest, AFewFramesAmongFlawedOnesGiveNoCountButAWaitInTheDarkDoesNoHarm) {
+  drive(0, 2000, [](int x) { return x > 1000 && x % 400 != 0 ? "lens covered" : ""; });
+  for (int i = 0; i < 50; ++i) drive(500, 500, [](int /*x*/) { return "too dark"; });
+  EXPECT_EQ(plot(0).problem, "");
+  EXPECT_EQ(plot(1).whole.count, std::nullopt);
+  EXPECT_EQ(plot(1).problem, "7 of 11 frames of camera low were left out (lens covered)");
+}
+
+TEST_F(SumsTest, TwoVideosBetweenTheSameMarkersAreAPlotsFaces) {
+  layout = {.plots = {{"a", {{"east", 0, 1000}, {"west", 4000, 5000}}, {}, {{1, 2}}}},
+            .extent = Extent::kMarkers};
+  counted.frames = {{.row = "east", .end_mm = 1000},
+                    {.row = "west", .start_mm = 4000, .end_mm = 5000}};
+  counted.fruit = {{.row = "east", .x_mm = 500}, {.row = "west", .x_mm = 4500}};
+  EXPECT_EQ(plot(0).whole.count, 2);
+  EXPECT_EQ(plot(0).faces(), 2);
+  EXPECT_EQ(plot(0).length_mm(), 1000);
+  counted.frames[1].end_mm = 4700;
+  EXPECT_EQ(plot(0).whole.count, std::nullopt);
+  EXPECT_EQ(plot(0).problem, "west saw 70% of it");
 }
 
 TEST_F(SumsTest, ADoubtBearsOnThePlotsThatItOverlaps) {
