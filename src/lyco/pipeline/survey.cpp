@@ -22,6 +22,7 @@ void Survey::add(FrameResult result) {
   const int way =
       frame.place && !frame.place->pose ? facing(frame.camera, frame.place->heading) : 0;
   totals_.add(result);
+  watch_.check(result);
   if (!frame.place) {
     if (!first_unplaced_s_) first_unplaced_s_ = frame.time_s;
     unplaced_ += result.failure ? 0 : 1;
@@ -107,8 +108,11 @@ std::vector<std::string> Survey::check_frames() const {
         "time zone",
         format_time(Time::at(first_unplaced_s_.value_or(0))));
   }
-  if (!unused_.empty() && unused_.size() == frames_.size())
-    throw Error("no frame could be used; the first is {}", frames_.front().problem);
+  if (!unused_.empty() && unused_.size() == frames_.size()) {
+    const std::vector<std::string> of_depth = totals_.depth_check.warnings();
+    throw Error("no frame could be used ({}){}", frames_.front().problem,
+                of_depth.empty() ? "" : ". " + of_depth.front());
+  }
   if (unplaced_ == 0) return {};
   return {
       fmt::format("left out {} that the position log puts in no row", counted(unplaced_, "frame"))};

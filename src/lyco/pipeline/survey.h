@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lyco/pipeline/camera_watch.h"
 #include "lyco/pipeline/totals.h"
 #include "lyco/tracking/counting.h"
 #include "lyco/trial/sums.h"
@@ -62,6 +63,7 @@ class Survey {
   SourceKind kind_;
   Rig rig_;
   Totals totals_;
+  CameraWatch watch_;
   std::vector<Camera> cameras_;
   std::vector<SurveyedFrame> frames_;
   std::deque<TrackedFrame> usable_;
