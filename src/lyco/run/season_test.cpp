@@ -131,6 +131,12 @@ TEST_F(SeasonTest, SummarizeNeedsSurveysWithDates) {
               HasSubstr("holds a survey's plots.csv"));
 }
 
+TEST_F(SeasonTest, SummarizeGroupsByNoEmptyColumnAndNoneOfTheDesign) {
+  put_survey("a", "1,2024-06-01,1,10,1,1,1,,1,1\n", ",genotype,block,reviewed");
+  EXPECT_EQ(summarize().status, 0);
+  EXPECT_THAT(read_file(at("out/means.csv")), testing::StartsWith("plot,trait"));
+}
+
 TEST_F(SeasonTest, FacesOfOneNightAddUp) {
   put_faces("left", "2024-06-01T23:00", 43, {"left"});
   put_faces("right", "2024-06-02T00:30", 40.5, {"right"});

@@ -26,7 +26,14 @@ std::size_t grouping_column(const Season& season, const std::string& by) {
   choices.reserve(season.layout_columns.size() + 2);
   for (const std::size_t column : season.layout_columns) choices.push_back(season.header[column]);
   choices.insert(choices.end(), {"plot", "row"});
-  const std::optional<std::size_t> named = season.find(by.empty() ? kGenotypeColumn : by);
+  const auto is_filled = [&](std::optional<std::size_t> column) {
+    return std::ranges::any_of(
+        season.plots, [&](const Season::Plot& plot) { return !plot.layout.text(column).empty(); });
+  };
+  std::optional<std::size_t> named = season.find(by.empty() ? kGenotypeColumn : by);
+  if (!is_filled(named)) named.reset();
+  std::erase_if(choices,
+                [&](const std::string& choice) { return !is_filled(season.find(choice)); });
   const std::set<std::string> of_design{"block",  "rep",         "replicate",
                                         "plants", "startmarker", "endmarker"};
   for (const std::string& choice : choices) {
