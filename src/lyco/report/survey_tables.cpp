@@ -32,6 +32,7 @@ auto figure_of(auto figure) {
 /// The plot's rows, as "3" or "3+4".
 std::string rows_of(const Plot& plot) {
   std::vector<std::string> rows;
+  rows.reserve(plot.parts.size());
   for (const PlotPart& part : plot.parts) rows.push_back(part.row);
   std::ranges::sort(rows, natural_less);
   return fmt::to_string(fmt::join(rows.begin(), std::ranges::unique(rows).begin(), "+"));
