@@ -37,6 +37,12 @@ demo: all
 	@build/bin/lyco simulate --out build/demo/run --length 3 --plot-length 1 --step 150
 	@echo
 	@build/bin/lyco survey build/demo/run --plots build/demo/run/layout.csv --out build/demo/survey
+	@printf '\nThe same kind of row, filmed by hand between printed markers\n\n'
+	@build/bin/lyco simulate --out build/demo/phone --length 3 --plot-length 1 --format video \
+		--markers --faces both --step 45 --size 960x540
+	@echo
+	@build/bin/lyco survey build/demo/phone/videos --plots build/demo/phone/layout.csv \
+		--out build/demo/phone-survey
 
 test: build/build.ninja build/pytest/.ready
 	cmake --build build -j $(JOBS)

@@ -25,13 +25,13 @@ def box_of(sighting: Row) -> list[float]:
 def true_fruit_of(sightings: list[Row], labels: Path) -> list[int]:
     """For each sighting, the fruit whose labelled box it overlaps by half, or else 0."""
     coco = load(labels)
-    names = {image["id"]: image["file_name"] for image in coco["images"]}
+    names = {image["id"]: Path(image["file_name"]).name for image in coco["images"]}
     labelled = defaultdict(list)
     for one in coco["annotations"]:
         labelled[names[one["image_id"]]].append(one)
     ids = []
     for sighting in sightings:
-        near = labelled[sighting["image"]]
+        near = labelled[Path(sighting["image"]).name]
         overlaps = mask.iou([box_of(sighting)], [one["bbox"] for one in near], [0] * len(near))
         found = near and np.max(overlaps) >= 0.5
         ids.append(near[np.argmax(overlaps)]["fruit_id"] if found else 0)

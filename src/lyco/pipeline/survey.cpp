@@ -9,6 +9,19 @@
 #include "lyco/trial/placing.h"
 
 namespace lyco {
+namespace {
+
+void leave_out_repeats(const Placing& placing, std::vector<CountedFruit>& fruit,
+                       std::vector<LeftOut>& left_out) {
+  const auto repeats = std::ranges::stable_partition(
+      fruit, [&](const CountedFruit& one) { return !placing.is_repeat(one); });
+  for (const CountedFruit& one : repeats) {
+    for (const FruitView& view : one.views) left_out.push_back({view, Verdict::kRepeat});
+  }
+  fruit.erase(repeats.begin(), repeats.end());
+}
+
+}  // namespace
 
 Survey::Survey(Grader grader, SurveyOptions options, SourceKind kind, Rig rig)
     : grader_(std::move(grader)),
@@ -63,7 +76,8 @@ SurveyResult Survey::result(const Layout& layout) {
   Findings findings{.warnings = check_frames()};
   std::deque<Face> faces =
       kind_ == SourceKind::kVideos
-          ? video_faces(usable_, cameras_, {options_.distance_mm, options_.marker_mm}, findings)
+          ? video_faces(usable_, cameras_,
+                        {options_.distance_mm, options_.marker_mm, !totals_.from_footage}, findings)
           : trolley_faces(usable_, cameras_,
                           {options_.distance_mm, kind_ == SourceKind::kPaperNames}, findings);
   CountedRows counted{grader_.classes(), frames_};
@@ -75,7 +89,9 @@ SurveyResult Survey::result(const Layout& layout) {
   counted.markers = std::move(findings.markers);
 
   std::vector<std::string>& warnings = findings.warnings;
-  PlotSums sums = sum_plots(counted, place_plots(layout, counted, warnings), options_);
+  const Placing placing = place_plots(layout, counted, warnings);
+  leave_out_repeats(placing, counted.fruit, count.left_out);
+  PlotSums sums = sum_plots(counted, placing.layout, options_);
   for (const auto& more : {totals_.warnings(), doubts_about(counted, sums, options_)})
     warnings.insert(warnings.end(), more.begin(), more.end());
   return {std::move(counted),

@@ -51,6 +51,12 @@ class SurveyRun {
     if (options.plots.empty()) return;
     layout_ = read_layout(options.plots, source_.rows, progress);
     if (source_.kind != SourceKind::kVideos) require_stretches(layout_, options.plots);
+    if (source_.kind == SourceKind::kVideos && layout_.extent == Extent::kStretches) {
+      throw UsageError(
+          "{}: a video has no positions for start_mm and end_mm. Hang the sheets of `lyco "
+          "markers`, or drop those columns and name each video after its plot",
+          options.plots);
+    }
   }
 
   const std::vector<InputFile>& files() const { return source_.files; }

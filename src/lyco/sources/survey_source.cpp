@@ -4,9 +4,11 @@
 #include <set>
 
 #include "lyco/core/error.h"
+#include "lyco/io/image/image_file.h"
 #include "lyco/io/paper_name.h"
 #include "lyco/io/rig_file.h"
 #include "lyco/io/video/footage.h"
+#include "lyco/sources/plot_photos.h"
 #include "lyco/sources/position_log.h"
 #include "lyco/tracking/tracked_frame.h"
 
@@ -98,10 +100,17 @@ SurveySource open_survey_source(const fs::path& run, const SurveyOptions& option
   if (!all_are([](const std::string& path) { return !parse_paper_name(path).position_mm; })) {
     return read_paper_names(run, files, rig.get(), progress);
   }
+  if (!options.plots.empty() && all_are(is_image_name)) {
+    if (const Layout layout = read_layout(options.plots, {}, progress);
+        layout.extent == Extent::kNames)
+      return read_plot_photos({SourceKind::kVideos, rig, with_cameras(files, rig, options)},
+                              layout);
+  }
   throw Error(
       "{}: is no run. Give a folder with a frames.csv (color,depth,camera,row,position_mm), with "
       "images named as the paper's are, with .bag recordings or with videos; or one video. For "
-      "photos that do not overlap, use `lyco detect`",
+      "photos named after plots, give --plots a table with the column plot. For other photos, use "
+      "`lyco detect`",
       run.string());
 }
 

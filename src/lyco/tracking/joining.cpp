@@ -89,7 +89,7 @@ void join_paths(Face& face, Findings& findings) {
                                         [](const auto& entry) { return entry.first->camera.name; });
     if (same == by_camera.end()) {
       by_camera.emplace_back(&path, std::move(face.tracks[i]));
-    } else if (face.to_scale) {
+    } else if (face.to_scale && !face.scaled_by_markers) {
       add_pass(same->second, path, std::move(face.tracks[i]), findings);
     } else {
       take_in(same->second, std::move(face.tracks[i]), {});

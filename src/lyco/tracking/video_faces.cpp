@@ -1,37 +1,119 @@
 #include "lyco/tracking/video_faces.h"
 
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 
 #include "lyco/tracking/path_tracks.h"
 #include "lyco/tracking/pose/hand.h"
+#include "lyco/tracking/pose/marker_scale.h"
 
 namespace lyco {
+namespace {
+
+using Keyframes = std::vector<const TrackedFrame*>;
+
+/// Nothing says how shots lie to each other, so they are kept this far apart.
+constexpr double kShotGapMm = 3000;
+
+/// Photos may be taken upright and on their side, and each size needs a lens of its own.
+std::vector<Path> shots_of(const Keyframes& frames, const Camera& camera, double distance_mm) {
+  std::vector<Path> shots;
+  for (auto first = frames.begin(); first != frames.end();) {
+    const auto last = std::find_if(first, frames.end(), [&](const TrackedFrame* frame) {
+      return frame->size != (*first)->size;
+    });
+    std::ranges::move(hand_paths({first, last}, camera, distance_mm), std::back_inserter(shots));
+    first = last;
+  }
+  return shots;
+}
+
+/// Moves a shot along an axis of the row until it begins at `start_mm`, and returns where it ends.
+double lay_from(Path& shot, int axis, double start_mm) {
+  const auto along = [&](const Viewpoint& viewpoint) { return viewpoint.pose.translation()[axis]; };
+  const auto [low, high] = std::ranges::minmax_element(shot.viewpoints, {}, along);
+  cv::Vec3d shift_mm;
+  shift_mm[axis] = start_mm - along(*low);
+  for (Viewpoint& viewpoint : shot.viewpoints) {
+    viewpoint.pose = viewpoint.pose.translate(shift_mm);
+    viewpoint.odometry_mm += shift_mm;
+  }
+  return along(*high);
+}
+
+/// In the direction of the walk, so that markers keep their order across a cut.
+void lay_end_to_end(std::vector<Path>& shots, Findings& findings) {
+  double way_mm = 0;
+  for (const Path& shot : shots) {
+    way_mm += shot.viewpoints.back().pose.translation()[0] -
+              shot.viewpoints.front().pose.translation()[0];
+  }
+  if (way_mm < 0) std::ranges::reverse(shots);
+  const auto start_s = [](const Path& shot) {
+    return shot.viewpoints.front().frame->time_s.value_or(0);
+  };
+  double end_mm = lay_from(shots.front(), 0, 0);
+  for (std::size_t i = 1; i < shots.size(); ++i) {
+    findings.doubts.push_back(
+        {shots[i].row, end_mm, end_mm + kShotGapMm,
+         fmt::format("a cut, or motion that could not be followed, at {:.1f} s; fruit there may be "
+                     "missed or counted twice",
+                     std::max(start_s(shots[i - 1]), start_s(shots[i])))});
+    end_mm = lay_from(shots[i], 0, end_mm + kShotGapMm);
+  }
+}
+
+/// One above the other, since a gap along the row would count as a stretch that was not in view.
+void stack_photos(std::vector<Path>& shots, Findings& findings) {
+  double top_mm = -kShotGapMm;
+  for (Path& shot : shots) {
+    lay_from(shot, 0, 0);
+    top_mm = lay_from(shot, 2, top_mm + kShotGapMm);
+  }
+  if (shots.size() == 1) return;
+  findings.doubts.push_back(
+      {shots.front().row, 0, 0,
+       "photos that could not be joined were added up; a fruit that is in two is counted twice"});
+}
+
+Face face_of(const Keyframes& frames, const Camera& camera, const VideoOptions& options,
+             Findings& findings) {
+  std::vector<Path> shots =
+      shots_of(frames, camera, options.distance_mm.value_or(kUsualDistanceMm));
+  const bool scaled = scale_by_markers(shots, options.marker_mm, findings.warnings);
+  options.are_photos ? stack_photos(shots, findings) : lay_end_to_end(shots, findings);
+  Face face{.row = shots.front().row, .to_scale = scaled, .scaled_by_markers = scaled};
+  for (Path& shot : shots) {
+    Path& path = face.paths.emplace_back(std::move(shot));
+    face.tracks.push_back(track_fruit(path, PoseSource::kImages).tracks);
+    std::ranges::move(place_markers(path, options.marker_mm), std::back_inserter(findings.markers));
+  }
+  return face;
+}
+
+}  // namespace
 
 std::deque<Face> video_faces(const std::deque<TrackedFrame>& frames,
                              const std::vector<Camera>& cameras, const VideoOptions& options,
                              Findings& findings) {
-  std::vector<std::vector<const TrackedFrame*>> videos;
+  std::vector<Keyframes> videos;
   for (const TrackedFrame& frame : frames) {
     if (videos.empty() || videos.back().back()->place.row != frame.place.row) videos.emplace_back();
     videos.back().push_back(&frame);
   }
-  std::vector<HandPaths> paths(videos.size());
+  std::deque<Face> faces(videos.size());
+  std::vector<Findings> of_video(videos.size());
   tbb::parallel_for(std::size_t{0}, videos.size(), [&](std::size_t i) {
-    paths[i] = hand_paths(videos[i], cameras[videos[i].front()->camera],
-                          options.distance_mm.value_or(kUsualDistanceMm));
+    // Tracks point to their paths, which a deque's move leaves where they are.
+    faces[i] = face_of(videos[i], cameras[videos[i].front()->camera], options, of_video[i]);
   });
-  std::deque<Face> faces;
-  for (HandPaths& video : paths) {
-    Face& face = faces.emplace_back(Face{.row = video.shots.front().row, .to_scale = false});
-    std::ranges::move(video.shots, std::back_inserter(face.paths));
-    std::ranges::move(video.doubts, std::back_inserter(findings.doubts));
+  for (Findings& found : of_video) {
+    std::ranges::move(found.markers, std::back_inserter(findings.markers));
+    std::ranges::move(found.warnings, std::back_inserter(findings.warnings));
+    std::ranges::move(found.doubts, std::back_inserter(findings.doubts));
   }
-  tbb::parallel_for(std::size_t{0}, faces.size(), [&](std::size_t i) {
-    for (Path& path : faces[i].paths)
-      faces[i].tracks.push_back(track_fruit(path, PoseSource::kImages).tracks);
-  });
   return faces;
 }
 

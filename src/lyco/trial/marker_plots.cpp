@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
-#include <numeric>
 #include <ranges>
 #include <set>
 
+#include "lyco/trial/coverage.h"
 #include "lyco/trial/names.h"
 
 namespace lyco {
@@ -16,18 +17,25 @@ namespace {
 /// Sightings of a number that lie further apart are of two sheets.
 constexpr double kSameMarkerMm = 300;
 
-/// Where a filmed face shows each marker, in order along it.
+/// Where a video shows each marker, in order along it.
 using MarkerPlaces = std::map<int, std::vector<double>>;
 
-bool is_at_one_place(const std::vector<double>& places) {
-  return places.back() - places.front() <= kSameMarkerMm;
-}
+/// One video's passage from a bay's one marker to its other.
+struct Take {
+  PlotPart part;  ///< Its row is the video.
+  int face = 0;   ///< 1 where the bay's end is right of its start, and -1 on the other face.
+};
 
 /// What lies between two markers.
 struct Bay {
   Plot* plot = nullptr;
   MarkerPair markers;
-  std::map<std::string, PlotPart> by_face;
+  std::vector<Take> takes;
+  std::map<int, PlotPart> by_face;  ///< The takes that count.
+
+  bool is_in(const std::string& video) const {
+    return std::ranges::any_of(takes, [&](const Take& take) { return take.part.row == video; });
+  }
 
   void lose(const std::string& problem) const {
     if (plot->problem.empty()) plot->problem = problem;
@@ -62,50 +70,134 @@ std::vector<Chain> chains_of(Layout& layout) {
   return chains;
 }
 
-std::string twice_problem(int marker, const std::string& face) {
-  return fmt::format("marker {} hangs at two places in {}", marker, face);
+/// Whether it reaches across the middle of a doubtful stretch, which in a video is a cut.
+bool spans_cut(const PlotPart& part, const std::vector<Doubt>& doubts) {
+  return std::ranges::any_of(doubts, [&](const Doubt& doubt) {
+    const double middle_mm = (doubt.start_mm + doubt.end_mm) / 2;
+    return doubt.row == part.row && part.start_mm < middle_mm && middle_mm < part.end_mm;
+  });
 }
 
-void place_on_face(Bay& bay, const std::string& face, const MarkerPlaces& found) {
-  std::vector<double> ends;
+/// One sheet may show both before and after a cut.
+bool hangs_twice(const std::string& video, const std::vector<double>& places,
+                 const std::vector<Doubt>& doubts) {
+  return std::ranges::adjacent_find(places, [&](double left, double right) {
+           return right - left > kSameMarkerMm && !spans_cut({video, left, right}, doubts);
+         }) != places.end();
+}
+
+/// A take across a cut is kept only for want of another.
+void add_takes(Bay& bay, const std::string& video, const MarkerPlaces& found,
+               const std::vector<Doubt>& doubts) {
+  bool is_placed = true;
   for (const int marker : {bay.markers.start, bay.markers.end}) {
-    const auto places = found.find(marker);
-    if (places == found.end()) continue;
-    if (is_at_one_place(places->second)) {
-      ends.push_back(std::midpoint(places->second.front(), places->second.back()));
-    } else {
-      bay.lose(twice_problem(marker, face));
-    }
+    const bool twice = found.contains(marker) && hangs_twice(video, found.at(marker), doubts);
+    if (twice) bay.lose(fmt::format("marker {} hangs at two places in {}", marker, video));
+    is_placed = is_placed && found.contains(marker) && !twice;
   }
-  if (ends.size() == 2) bay.by_face[face] = {face, std::ranges::min(ends), std::ranges::max(ends)};
+  if (!is_placed) return;
+  std::vector<Take> takes;
+  for (const double start : found.at(bay.markers.start)) {
+    for (const double end : found.at(bay.markers.end))
+      takes.push_back({{video, std::min(start, end), std::max(start, end)}, end > start ? 1 : -1});
+  }
+  std::ranges::stable_sort(takes, {}, [&](const Take& take) {
+    return std::pair(spans_cut(take.part, doubts), take.part.end_mm - take.part.start_mm);
+  });
+  for (const Take& take : takes) {
+    const bool is_other_stretch = std::ranges::none_of(bay.takes, [&](const Take& other) {
+      return other.part.row == video && other.part.start_mm < take.part.end_mm &&
+             take.part.start_mm < other.part.end_mm;
+    });
+    if (!bay.is_in(video) || (is_other_stretch && !spans_cut(take.part, doubts)))
+      bay.takes.push_back(take);
+  }
 }
 
 /// Plots overlap where markers were hung out of order. Then neither is known.
-void lose_overlaps(std::vector<Chain>& chains, const std::string& face) {
-  std::vector<Bay*> bays;
-  for (Bay& bay : std::views::join(chains)) {
-    if (bay.by_face.contains(face)) bays.push_back(&bay);
+void lose_overlaps(std::vector<Chain>& chains, const std::string& video) {
+  std::vector<std::pair<PlotPart, const Bay*>> parts;
+  for (const Bay& bay : std::views::join(chains)) {
+    for (const Take& take : bay.takes) {
+      if (take.part.row == video) parts.emplace_back(take.part, &bay);
+    }
   }
-  const auto part = [&](const Bay* bay) -> const PlotPart& { return bay->by_face.at(face); };
-  std::ranges::stable_sort(bays, {}, [&](const Bay* bay) { return part(bay).start_mm; });
-  std::set<Bay*> lost;
-  for (auto first = bays.begin(); first != bays.end(); ++first) {
-    for (auto next = first + 1; next != bays.end() && part(*next).start_mm < part(*first).end_mm;
+  std::ranges::stable_sort(parts, {}, [](const auto& entry) { return entry.first.start_mm; });
+  std::set<const Bay*> lost;
+  for (auto first = parts.begin(); first != parts.end(); ++first) {
+    for (auto next = first + 1; next != parts.end() && next->first.start_mm < first->first.end_mm;
          ++next) {
-      for (const auto& [one, other] : {std::pair(*first, *next), {*next, *first}}) {
+      for (const auto& [one, other] :
+           {std::pair(first->second, next->second), {next->second, first->second}}) {
         one->lose(fmt::format("markers {} and {} overlap plot {} in {}; check their order",
-                              one->markers.start, one->markers.end, other->plot->name, face));
+                              one->markers.start, one->markers.end, other->plot->name, video));
         lost.insert(one);
       }
     }
   }
-  for (Bay* bay : lost) bay->by_face.erase(face);
+  for (Bay& bay : std::views::join(chains)) {
+    if (lost.contains(&bay))
+      std::erase_if(bay.takes, [&](const Take& take) { return take.part.row == video; });
+  }
 }
 
-/// `face` is empty if the markers are in none.
-std::string missing_problem(const Bay& bay, const std::string& face, const MarkerPlaces& found) {
+/// Of each face of a bay, the latest take that has no fault counts, or else the latest.
+void choose_takes(std::vector<Chain>& chains, const Layout& layout, const CountedRows& counted) {
+  const Coverage coverage(counted.frames);
+  std::map<std::string, std::pair<double, std::size_t>> filmed_at;
+  for (const SurveyedFrame& frame : counted.frames)
+    filmed_at.try_emplace(frame.row, frame.time ? frame.time->unix_s() : 0, filmed_at.size());
+  const auto merit = [&](const Take& take) {
+    return std::pair(!spans_cut(take.part, counted.doubts) &&
+                         coverage.of({.parts = {take.part}}, layout).problem.empty(),
+                     filmed_at[take.part.row]);
+  };
+  for (Bay& bay : std::views::join(chains)) {
+    std::ranges::stable_sort(bay.takes, {}, merit);
+    for (const Take& take : bay.takes) bay.by_face[take.face] = take.part;
+  }
+}
+
+/// The takes that do not count, and all of a video of which none does.
+std::vector<PlotPart> repeats_in(const std::vector<Chain>& chains,
+                                 std::vector<std::string>& warnings) {
+  std::vector<PlotPart> repeats;
+  std::set<std::string> used;
+  for (const Bay& bay : std::views::join(chains)) {
+    for (const auto& [part, face] : bay.takes) {
+      const PlotPart& chosen = bay.by_face.at(face);
+      used.insert(chosen.row);
+      if (part.row != chosen.row || part.start_mm != chosen.start_mm) repeats.push_back(part);
+    }
+  }
+  constexpr double kFar = std::numeric_limits<double>::infinity();
+  std::set<std::string> videos;
+  for (PlotPart& part : repeats) {
+    videos.insert(used.contains(part.row) ? "a part of " + part.row : part.row);
+    if (!used.contains(part.row)) part = {part.row, -kFar, kFar};
+  }
+  if (!videos.empty()) {
+    warnings.push_back(fmt::format("A face that was filmed twice is counted once. Left out: {}.",
+                                   list_some(videos)));
+  }
+  return repeats;
+}
+
+/// Which face of a chain a video shows, as a Take says it; 0 if its markers do not tell.
+int face_in(const Chain& chain, const MarkerPlaces& found) {
+  std::vector<int> markers{chain.front().markers.start};
+  for (const Bay& bay : chain) markers.push_back(bay.markers.end);
+  std::erase_if(markers, [&](int marker) { return !found.contains(marker); });
+  int votes = 0;
+  for (std::size_t i = 1; i < markers.size(); ++i)
+    votes += found.at(markers[i]).front() > found.at(markers[i - 1]).front() ? 1 : -1;
+  return std::clamp(votes, -1, 1);
+}
+
+/// `video` is empty if the markers are in none.
+std::string missing_problem(const Bay& bay, const std::string& video, const MarkerPlaces& found) {
   const auto [low, high] = std::minmax(bay.markers.start, bay.markers.end);
-  const std::string where = face.empty() ? "" : " in " + face;
+  const std::string where = video.empty() ? "" : " in " + video;
   if (found.contains(low) && found.contains(high)) {
     return fmt::format("no video shows both marker {} and marker {}", low, high);
   }
@@ -115,9 +207,9 @@ std::string missing_problem(const Bay& bay, const std::string& face, const Marke
   return fmt::format("marker {} was not found{}", found.contains(low) ? high : low, where);
 }
 
-class FilmedFaces {
+class FilmedMarkers {
  public:
-  explicit FilmedFaces(const std::vector<PlacedMarker>& markers) {
+  explicit FilmedMarkers(const std::vector<PlacedMarker>& markers) {
     for (const PlacedMarker& marker : markers) {
       std::vector<double>& places = by_name_[marker.row][marker.id];
       places.insert(std::ranges::upper_bound(places, marker.x_mm), marker.x_mm);
@@ -125,13 +217,13 @@ class FilmedFaces {
     }
   }
 
-  void place(std::vector<Chain>& chains) {
-    for (const auto& [face, found] : by_name_) {
+  void place(std::vector<Chain>& chains, const std::vector<Doubt>& doubts) {
+    for (const auto& [video, found] : by_name_) {
       for (Bay& bay : std::views::join(chains)) {
-        place_on_face(bay, face, found);
-        if (bay.by_face.contains(face)) with_plots_.insert(face);
+        add_takes(bay, video, found, doubts);
+        if (bay.is_in(video)) with_plots_.insert(video);
       }
-      lose_overlaps(chains, face);
+      lose_overlaps(chains, video);
     }
   }
 
@@ -141,16 +233,11 @@ class FilmedFaces {
     for (const Bay& bay : chain) {
       most = std::max(most, bay.by_face.size());
       if (bay.by_face.empty()) bay.lose(missing_problem(bay, "", anywhere_));
-      if (bay.by_face.size() <= 2) continue;
-      const auto faces = std::views::keys(bay.by_face);
-      bay.lose(fmt::format("a row has two faces, but its markers are in {}",
-                           list_some({faces.begin(), faces.end()})));
     }
-    // First where a face shows markers both before and after the plot, which is the surer cause.
+    // First where a video shows markers both before and after the plot, which is the surer cause.
     for (const bool must_pass : {true, false}) {
-      for (const auto& [face, found] : by_name_) {
-        if (is_of(chain, face))
-          lose_on_face(chain, face, must_pass ? 0 : std::min<std::size_t>(most, 2));
+      for (const auto& [video, found] : by_name_) {
+        if (is_of(chain, video)) lose_in_video(chain, video, must_pass ? 0 : most);
       }
     }
   }
@@ -168,24 +255,26 @@ class FilmedFaces {
   }
 
  private:
-  /// On the face of one row, stray markers of another say nothing about that other.
-  bool is_of(const Chain& chain, const std::string& face) const {
-    return !with_plots_.contains(face) ||
-           std::ranges::any_of(chain, [&](const Bay& bay) { return bay.by_face.contains(face); });
+  /// In the video of one row, stray markers of another say nothing about that other.
+  bool is_of(const Chain& chain, const std::string& video) const {
+    return !with_plots_.contains(video) ||
+           std::ranges::any_of(chain, [&](const Bay& bay) { return bay.is_in(video); });
   }
 
-  /// Loses the bays that the face passes without showing, and those with fewer faces than `wanted`.
-  void lose_on_face(const Chain& chain, const std::string& face, std::size_t wanted) const {
-    const MarkerPlaces& found = by_name_.at(face);
+  /// Of the bays that lack the video's face, loses those that it passes, and those with fewer faces
+  /// than `wanted`.
+  void lose_in_video(const Chain& chain, const std::string& video, std::size_t wanted) const {
+    const MarkerPlaces& found = by_name_.at(video);
+    const int face = face_in(chain, found);
     const auto shows = [&](int MarkerPair::* which) {
       return [&found, which](const Bay& bay) { return found.contains(bay.markers.*which); };
     };
     for (auto bay = chain.begin(); bay != chain.end(); ++bay) {
-      if (bay->by_face.contains(face)) continue;
+      if (bay->by_face.contains(face) || bay->is_in(video)) continue;
       const bool before = std::any_of(chain.begin(), bay + 1, shows(&MarkerPair::start));
       const bool after = std::any_of(bay, chain.end(), shows(&MarkerPair::end));
       if ((before && after) || ((before || after) && bay->by_face.size() < wanted)) {
-        bay->lose(missing_problem(*bay, face, found));
+        bay->lose(missing_problem(*bay, video, found));
       }
     }
   }
@@ -197,17 +286,19 @@ class FilmedFaces {
 
 }  // namespace
 
-Layout place_between_markers(Layout layout, const std::vector<PlacedMarker>& markers,
-                             std::vector<std::string>& warnings) {
+Placing place_between_markers(Layout layout, const CountedRows& counted,
+                              std::vector<std::string>& warnings) {
   std::vector<Chain> chains = chains_of(layout);
-  FilmedFaces faces(markers);
-  faces.place(chains);
-  for (const Chain& chain : chains) faces.lose_the_incomplete(chain);
-  faces.warn(chains, warnings);
+  FilmedMarkers filmed(counted.markers);
+  filmed.place(chains, counted.doubts);
+  choose_takes(chains, layout, counted);
+  for (const Chain& chain : chains) filmed.lose_the_incomplete(chain);
+  filmed.warn(chains, warnings);
+  std::vector<PlotPart> repeats = repeats_in(chains, warnings);
   for (const Bay& bay : std::views::join(chains)) {
     for (const PlotPart& part : std::views::values(bay.by_face)) bay.plot->parts.push_back(part);
   }
-  return layout;
+  return {std::move(layout), std::move(repeats)};
 }
 
 }  // namespace lyco

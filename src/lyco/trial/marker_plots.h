@@ -3,14 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "lyco/core/counted.h"
-#include "lyco/trial/layout.h"
+#include "lyco/trial/placing.h"
 
 namespace lyco {
 
 /// Gives each plot a part on every filmed face that shows both its markers. A marker's `row` is its
-/// face. A plot that lacks a face, or whose place is not certain, gets a `problem`.
-Layout place_between_markers(Layout layout, const std::vector<PlacedMarker>& markers,
-                             std::vector<std::string>& warnings);
+/// video. x runs to the camera's right, so videos that have the markers in the same order show the
+/// same face, which counts once. A plot that lacks a face, or whose place is not certain, gets a
+/// `problem`.
+Placing place_between_markers(Layout layout, const CountedRows& counted,
+                              std::vector<std::string>& warnings);
 
 }  // namespace lyco

@@ -65,6 +65,7 @@ class PlotNames {
 /// `is_common` says that other folders have a file of this name too, as photos 1, 2 and 3 do.
 std::optional<std::size_t> plot_of_file(const fs::path& file, bool is_common,
                                         const PlotNames& names) {
+  if (names.has(file)) return names.whole(file);
   const std::string stem = file.filename();
   const std::optional<std::size_t> by_stem = names.part_of(stem);
   for (fs::path folder = file.parent_path(); folder.has_filename(); folder = folder.parent_path()) {
@@ -105,6 +106,12 @@ std::map<std::string, std::size_t> match_to_plots(const std::vector<std::string>
     const auto plot = plot_of_file(file, uses[fs::path(file).filename()] > 1, names);
     if (plot) plots[file] = *plot;
   }
+  if (plots.empty()) {
+    throw Error(
+        "no file is named after a plot: the files are {}, and the plots are {}. Name each "
+        "file or its folder after its plot, or give the layout start_marker and end_marker",
+        list_some({files.begin(), files.end()}), list_some(names_in(plots_by_name(layout))));
+  }
   return plots;
 }
 
@@ -115,12 +122,6 @@ Layout place_by_names(Layout layout, const CountedRows& counted,
   for (const auto& [row, plot] : match_to_plots({unmatched.begin(), unmatched.end()}, layout)) {
     layout.plots[plot].parts.push_back(rows.at(row));
     unmatched.erase(row);
-  }
-  if (unmatched.size() == rows.size()) {
-    throw Error(
-        "no file is named after a plot: the files are {}, and the plots are {}. Name each "
-        "file or its folder after its plot, or give the layout start_marker and end_marker",
-        list_some(unmatched), list_some(names_in(plots_by_name(layout))));
   }
   std::set<std::string> summed;
   for (Plot& plot : layout.plots) {

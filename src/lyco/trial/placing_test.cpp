@@ -25,10 +25,9 @@ class PlacingTest : public FolderTest {
   /// Each plot's count, or else its problem.
   std::vector<std::string> outcomes(const std::string& layout = kTwoRows) {
     warnings.clear();
-    const Layout placed =
-        place_plots(read_layout(put("layout.csv", layout), {}, progress), counted, warnings);
+    placed = place_plots(read_layout(put("layout.csv", layout), {}, progress), counted, warnings);
     std::vector<std::string> all;
-    for (const PlotSum& sum : sum_plots(counted, placed, {}).plots) {
+    for (const PlotSum& sum : sum_plots(counted, placed.layout, {}).plots) {
       all.push_back(sum.whole.count ? std::to_string(*sum.whole.count) : sum.problem);
     }
     return all;
@@ -38,6 +37,7 @@ class PlacingTest : public FolderTest {
       "plot,start_marker,end_marker\na,1,2\nb,3,2\nc,3,4\nd,8,9\n";
   CountedRows counted{.classes = {{"tomato"}}};
   std::vector<std::string> warnings;
+  Placing placed;
 };
 
 TEST_F(PlacingTest, FacesAreSummedInEitherDirectionAndFruitBeyondAreInNoPlot) {
@@ -80,9 +80,31 @@ TEST_F(PlacingTest, MarkersTwiceOrOutOfOrderAreNamed) {
                           HasSubstr("3 and 4 overlap"), "marker 8 hangs at two places in two"));
 }
 
-TEST_F(PlacingTest, ThreeFacesAreNotSummed) {
-  for (const char* face : {"x", "y", "z"}) film(face, {8, 9});
-  EXPECT_THAT(outcomes().back(), HasSubstr("x, y, z"));
+TEST_F(PlacingTest, AFaceFilmedTwiceCountsFromTheLaterVideo) {
+  film("x", {8, 0, 9});
+  film("y", {9, 8});
+  film("z", {8, 9});
+  EXPECT_EQ(outcomes().back(), "2");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("Left out: x.")));
+  for (const CountedFruit& fruit : counted.fruit)
+    EXPECT_EQ(placed.is_repeat(fruit), fruit.row == "x");
+
+  counted.doubts.push_back({"z", 400, 600, "a cut"});
+  EXPECT_EQ(outcomes().back(), "3");
+}
+
+TEST_F(PlacingTest, FilmingAgainMendsAMarkerThatWasHidden) {
+  film("there", {1, 2, 3, 4});
+  film("back", {4, 3, 0, 1});
+  film("back again", {3, 2, 1});
+  EXPECT_THAT(outcomes(), ElementsAre("2", "2", "2", HasSubstr("8 and 9")));
+}
+
+TEST_F(PlacingTest, AMarkerMayShowBeforeAndAfterACut) {
+  film("cut", {1, 2, 0, 2, 3, 0, 2, 3, 4});
+  counted.doubts = {{"cut", 1500, 2500, "a cut"}, {"cut", 4500, 5500, "a cut"}};
+  EXPECT_THAT(outcomes(), ElementsAre("1", "1", "1", HasSubstr("8 and 9")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a part of cut")));
 }
 
 TEST_F(PlacingTest, HiddenMarkersLoseTheirOwnPlotsAndNoOthers) {

@@ -1,7 +1,5 @@
 #include "lyco/tracking/pose/hand.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -10,8 +8,6 @@
 
 namespace lyco {
 namespace {
-
-constexpr double kShotGapMm = 3000;
 
 bool share_corners(const TrackedFrame& before, const TrackedFrame& after) {
   constexpr std::ptrdiff_t kLeastShared = 6;
@@ -57,22 +53,18 @@ cv::Matx33d row_from_shot(const std::vector<KeyframePose>& keyframes,
 }
 
 std::vector<Viewpoint> viewpoints_of(std::span<const TrackedFrame* const> frames,
-                                     const std::vector<KeyframePose>& keyframes, double distance_mm,
-                                     double start_mm) {
+                                     const std::vector<KeyframePose>& keyframes,
+                                     double distance_mm) {
   const std::vector<cv::Vec3d> planes = foliage_planes(keyframes);
   const cv::Matx33d turn = row_from_shot(keyframes, planes);
   std::vector<double> inverse_distances(planes.size());
   std::ranges::transform(planes, inverse_distances.begin(),
                          [](const cv::Vec3d& plane) { return cv::norm(plane); });
   const double scale = distance_mm * median(inverse_distances).value_or(1);
-  double least_mm = 0;
-  for (const KeyframePose& keyframe : keyframes)
-    least_mm = std::min(least_mm, (turn * keyframe.pose.translation())[0] * scale);
 
   std::vector<Viewpoint> viewpoints;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const cv::Vec3d place =
-        turn * keyframes[i].pose.translation() * scale + cv::Vec3d(start_mm - least_mm, 0, 0);
+    const cv::Vec3d place = turn * keyframes[i].pose.translation() * scale;
     const double step_mm = i == 0 ? 0 : cv::norm(place - viewpoints.back().odometry_mm);
     const MoveError error{0.15 * kDegree,
                           cv::Vec3d::all(0.003 * scale / inverse_distances[i] + 0.03 * step_mm)};
@@ -87,8 +79,8 @@ std::vector<Viewpoint> viewpoints_of(std::span<const TrackedFrame* const> frames
 
 }  // namespace
 
-HandPaths hand_paths(const std::vector<const TrackedFrame*>& frames, const Camera& camera,
-                     double distance_mm) {
+std::vector<Path> hand_paths(const std::vector<const TrackedFrame*>& frames, const Camera& camera,
+                             double distance_mm) {
   constexpr double kImageDriftRad = 0.002;
   const cv::Size size = frames.front()->size;
   const double side = std::max(size.width, size.height);
@@ -107,23 +99,14 @@ HandPaths hand_paths(const std::vector<const TrackedFrame*>& frames, const Camer
   lens.fx = lens.fy = odometry.lens.focal * side;
   lens.division = odometry.lens.division;
 
-  HandPaths paths;
+  std::vector<Path> paths;
   const std::string& row = frames.front()->place.row;
-  double end_mm = -kShotGapMm;
   for (std::size_t first = 0; const std::vector<KeyframePose>& keyframes : odometry.shots) {
-    if (first > 0) {
-      paths.doubts.push_back({row, end_mm, end_mm + kShotGapMm,
-                              fmt::format("a cut, or motion that could not be followed, at {:.1f} "
-                                          "s; fruit there may be missed or counted twice",
-                                          frames[first]->time_s.value_or(0))});
-    }
     Path& path =
-        paths.shots.emplace_back(Path{row, "", 1, camera, stated.value_or(lens), kImageDriftRad});
+        paths.emplace_back(Path{row, "", 1, camera, stated.value_or(lens), kImageDriftRad});
     path.camera.foreground_mm.reset();  // Its lengths may be no millimetres.
-    path.viewpoints = viewpoints_of(std::span(frames).subspan(first, keyframes.size()), keyframes,
-                                    distance_mm, end_mm + kShotGapMm);
-    for (const Viewpoint& viewpoint : path.viewpoints)
-      end_mm = std::max(end_mm, viewpoint.odometry_mm[0]);
+    path.viewpoints =
+        viewpoints_of(std::span(frames).subspan(first, keyframes.size()), keyframes, distance_mm);
     first += keyframes.size();
   }
   return paths;
