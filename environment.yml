@@ -21,6 +21,8 @@ dependencies:
   - ffmpeg=8.1=lgpl*
   - libjpeg-turbo=3.2
   - libexif=0.6
+  - libtiff=4.7
+  - libdeflate=1.25
   - librealsense=2.56=*cpu
   - lcms2=2.19
   # Poses. This is the build of Ceres without GPL parts; it brings Eigen.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <ranges>
+#include <sstream>
 
 #include "lyco/core/error.h"
 #include "lyco/io/image/image_file.h"
@@ -11,6 +12,8 @@
 #include "lyco/io/rig_file.h"
 #include "lyco/io/rle.h"
 #include "lyco/io/table/workbook.h"
+#include "lyco/io/utf8.h"
+#include "lyco/io/video/bag.h"
 #include "lyco/net/model_file.h"
 #include "lyco/run/read_season.h"
 #include "lyco/trial/harvest/pickings.h"
@@ -78,6 +81,25 @@ void read_set(const fs::path& file) {
   check_masks(inspect_labels(file, {}));
 }
 
+void read_photo(const fs::path& path) {
+  photo_time(path);
+  for (const int page : pages_of(path)) read_page(path, page);
+  read_image(path);
+}
+
+/// A bag that was given an index must be found to have one.
+void mend_bag(std::string_view bytes) {
+  std::istringstream bag{std::string(bytes)};
+  std::ostringstream copy;
+  reindex_bag(bag, copy);
+  if (!has_index(lay_down('b', "mended.bag", copy.str()))) std::abort();
+}
+
+void check_escaping(std::string_view text) {
+  const std::string once = escape_bad_utf8(text);
+  if (escape_bad_utf8(once) != once) std::abort();
+}
+
 void read_as(char kind, std::string_view text) {
   Progress silent;
   const auto read = [&](const char* name) {
@@ -93,6 +115,9 @@ void read_as(char kind, std::string_view text) {
     const fs::path truth = results.parent_path() / (kind == 'r' ? "truth.json" : "data.yaml");
     check_masks(read_with_predictions(truth, results, {}, silent).found);
   }
+  if (kind == 'i') read_photo(lay_down(kind, "photo", text));
+  if (kind == 'b') mend_bag(text);
+  if (kind == 'e') check_escaping(text);
   if (kind == 'g') read_rig(lay_down(kind, "rig.toml", text));
   if (kind == 'l') read_layout(lay_down(kind, "layout.csv", text), {"1", "R02"}, silent);
   if (kind == 'h') read_pickings(lay_down(kind, "harvest.csv", text), {"007", "b"}, silent);

@@ -29,6 +29,9 @@ outputs:
         - ffmpeg 8.* lgpl*
         - libjpeg-turbo
         - libexif
+        - libtiff
+        - libdeflate
+        - lcms2
         - librealsense 2.56.* *cpu
         - cli11
         - fmt

@@ -123,7 +123,7 @@ TEST_F(DetectTest, FramesOfAVideoAreNamedAndTheirMasksCanBeGivenBack) {
     const auto video = create_video(at("row.mp4"), scene.image.size(), 30);
     for (int i = 0; i < 3; ++i) video->add(scene.image);
   }
-  put("cut.mp4", text("row.mp4").substr(0, 1000));
+  put("cut.mp4", text("row.mp4").substr(0, 100));
   const Exited run = detect("row.mp4 cut.mp4 --out out");
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.out, HasSubstr("lyco survey"));

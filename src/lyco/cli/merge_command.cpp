@@ -10,14 +10,16 @@ namespace {
 struct MergeOptions {
   std::vector<fs::path> shards;
   fs::path out;
+  bool overwrite = false;
 };
 
 Exit run_merge(const MergeOptions& options, Progress& progress) {
   const Shards shards(options.shards);
   const fs::path& out = options.out;
   shards.require_apart(out);
-  return shards.command() == "survey" ? print_outcome(merge_survey(shards, out, progress), out)
-                                      : print_outcome(merge_detections(shards, out, progress), out);
+  return shards.command() == "survey"
+             ? print_outcome(merge_survey(shards, out, options.overwrite, progress), out)
+             : print_outcome(merge_detections(shards, out, options.overwrite, progress), out);
 }
 
 }  // namespace
@@ -39,6 +41,8 @@ void add_merge_command(Program& program) {
                   "Folder for the results. They are the same as those of a single run")
       ->required()
       ->type_name("DIR");
+  command.add_flag("--overwrite", options->overwrite,
+                   "Replace finished results in --out, even those of other files");
 }
 
 }  // namespace lyco

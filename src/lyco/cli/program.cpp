@@ -4,6 +4,7 @@
 #include <tbb/info.h>
 
 #include <csignal>
+#include <cstdio>
 #include <opencv2/core/utility.hpp>
 
 #ifdef __GLIBC__
@@ -33,6 +34,12 @@ void prepare_process() {
 int fail(Exit status, std::string_view message) {
   fmt::print(stderr, "lyco: {}\n", message);
   return static_cast<int>(status);
+}
+
+/// What a command prints waits in a buffer, so a full disk shows only when that is flushed.
+int flushed(int status) {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  return fail(Exit::kFailed, "standard output: cannot be written; the disk may be full");
 }
 
 }  // namespace
@@ -68,9 +75,9 @@ int Program::run(int argc, char** argv) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
                                     threads_ > 0 ? std::min(threads_, cores) : cores);
     TerminalProgress progress;
-    return static_cast<int>(chosen_(progress));
+    return flushed(static_cast<int>(chosen_(progress)));
   } catch (const CLI::Success& request) {
-    return app_.exit(request);
+    return flushed(app_.exit(request));
   } catch (const CLI::ExtrasError&) {
     return fail(Exit::kUsage, fmt::format("{} is not understood; see --help",
                                           fmt::join(app_.remaining(true), " ")));

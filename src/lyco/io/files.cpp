@@ -9,6 +9,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/core/text.h"
+#include "lyco/io/file_head.h"
 
 namespace lyco {
 namespace {
@@ -40,6 +41,15 @@ std::string read_file(const fs::path& path) {
     throw Error("cannot be read: {}", last_system_error());
   }
   return bytes;
+}
+
+std::string read_head(const fs::path& path, std::size_t bytes) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return "";  // Opening a pipe would wait for ever.
+  std::ifstream stream(path, std::ios::binary);
+  std::string head(bytes, '\0');
+  head.resize(stream.read(head.data(), static_cast<std::streamsize>(bytes)).gcount());
+  return head;
 }
 
 std::string read_text(const fs::path& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ inline constexpr const char* kJournalName = ".lyco-journal";
 inline constexpr int kResultsFormatVersion = 1;
 
 /// A command's output folder, locked while this lives. Results are written to a staging place and
-/// replace the earlier ones only when all are complete. Nothing else in the folder is touched.
+/// replace the earlier ones only when all are complete. It removes or replaces only the files
+/// that it has recorded as its own, in subfolders too.
 class OutputFolder {
  public:
   /// `names` are the files and folders that `command` writes. Refuses a folder in use, one with
@@ -33,6 +35,8 @@ class OutputFolder {
 
  private:
   void require_own_names() const;
+  void stage_contents() const;
+  void remove_stale_contents() const;
   void move_in() const;
 
   fs::path path_;
@@ -45,7 +49,8 @@ class OutputFolder {
 /// Removes what an unfinished run saved in `folder`.
 void discard_journal(const fs::path& folder);
 
-/// Whether `folder` holds pictures that lyco drew.
-bool is_overlay_folder(const fs::path& folder);
+/// Tells whether a file, named below `folder`, is a picture that lyco drew. Null for a folder that
+/// holds none.
+std::function<bool(const fs::path&)> overlay_test(const fs::path& folder);
 
 }  // namespace lyco

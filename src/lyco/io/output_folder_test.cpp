@@ -62,8 +62,14 @@ TEST_F(OutputFolderTest, IsLockedWhileInUse) {
 TEST_F(OutputFolderTest, RefusesToReplaceWhatItDidNotWrite) {
   finish_run("old", false);
   EXPECT_THAT([&] { open("train"); }, FailsWith("results of `lyco detect`"));
-  put("out/overlays/mine.jpg", "mine");
-  EXPECT_THAT([&] { open(); }, FailsWith("overlays", "would be replaced"));
+  put("out/overlays/x.jpg", "mine");
+  EXPECT_THAT([&] { finish_run("new", true); }, FailsWith("overlays/x.jpg", "would be replaced"));
+  EXPECT_EQ(read_file(at("out/a.csv")), "old");
+  EXPECT_EQ(read_file(at("out/overlays/x.jpg")), "mine");
+
+  put("fresh/overlays/mine.jpg", "mine");
+  EXPECT_THAT([&] { OutputFolder(at("fresh"), "detect", {"overlays"}); },
+              FailsWith("overlays", "would be replaced"));
 }
 
 }  // namespace

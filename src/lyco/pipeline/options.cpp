@@ -11,6 +11,10 @@ Field shard_field(std::string& shard) {
           "I/N"};
 }
 
+Field overwrite_field(bool& overwrite) {
+  return {"overwrite", &overwrite, "Replace finished results in --out, even those of other files"};
+}
+
 }  // namespace
 
 std::vector<Field> fields_of(DetectOptions& options) {
@@ -25,6 +29,7 @@ std::vector<Field> fields_of(DetectOptions& options) {
        .help = "Which images to draw the outlines on",
        .choices = kShareNames},
       shard_field(options.shard),
+      overwrite_field(options.overwrite),
   };
 }
 
@@ -73,6 +78,7 @@ std::vector<Field> fields_of(SurveyOptions& options) {
       {"tracks", &options.tracks,
        "Also write tracks.csv, which says why each thing was or was not counted"},
       shard_field(options.shard),
+      overwrite_field(options.overwrite),
   };
 }
 

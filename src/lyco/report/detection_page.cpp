@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "lyco/core/text.h"
+#include "lyco/io/encoding.h"
 #include "lyco/io/image/image_file.h"
 #include "lyco/io/output_folder.h"
 #include "lyco/report/detection_tables.h"
@@ -68,6 +69,8 @@ cv::Mat draw_detections(const cv::Mat& image, const std::vector<Detection>& dete
 }
 
 std::string overlay_name(const std::string& image) {
+  // A file's name may have 255 bytes, and the overlay's is longer than the image's.
+  if (image.size() > 240) return fmt::format("{}/{:.16}.jpg", kOverlaysName, sha256_hex(image));
   return fmt::format("{}/{}{}", kOverlaysName, image, image.ends_with(".jpg") ? "" : ".jpg");
 }
 

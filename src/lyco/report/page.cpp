@@ -3,6 +3,7 @@
 #include <inja/inja.hpp>
 
 #include "lyco/core/version.h"
+#include "lyco/io/utf8.h"
 #include "lyco/report/colours.h"
 #include "lyco/report/templates.h"
 
@@ -43,7 +44,7 @@ std::string render_page(const std::string& template_name, const Page& page, Json
         return environment.parse(kTemplates.at(name));
       });
   extra.update({{"page", page}, {"version", kVersion}, {"colours", colour_variables()}});
-  return environment.render(kTemplates.at(template_name), extra);
+  return escape_bad_utf8(environment.render(kTemplates.at(template_name), extra));
 }
 
 }  // namespace lyco

@@ -11,6 +11,7 @@
 #include "lyco/report/detection_page.h"
 #include "lyco/report/detection_tables.h"
 #include "lyco/run/detection_files.h"
+#include "lyco/run/overwrite.h"
 #include "lyco/run/shards.h"
 #include "lyco/run/stored_frames.h"
 #include "lyco/sources/analyzers.h"
@@ -87,7 +88,7 @@ Json describe_job(const std::vector<fs::path>& inputs, const DetectOptions& opti
   Json job{{"inputs", inputs},
            {"settings", settings_json(options)},
            {"image_folders", image_folders(files)}};
-  job["settings"].erase("shard");
+  for (const char* key : {"shard", "overwrite"}) job["settings"].erase(key);
   if (!options.rig.empty())
     job["settings"]["rig"] = {{"file", options.rig}, {"text", rig_text(rig)}};
   return job;
@@ -106,6 +107,8 @@ Totals detect_with(const std::vector<fs::path>& inputs, const fs::path& out,
 
   const Json job = describe_job(inputs, options, rig, files);
   DetectionRun run(out, analyzer.info(), job);
+  const Json sample = sample_inputs(files);
+  if (!options.overwrite) require_replaceable(out, {inputs, sample, shard});
   const auto draw = [&](const FrameResult& result, const std::function<Pixels()>& read) {
     if (run.has_overlay(result))
       run.keep_overlay(result,
@@ -114,6 +117,7 @@ Totals detect_with(const std::vector<fs::path>& inputs, const fs::path& out,
   Json record = process_frames(
       {&files, &analyzer, Task::kDetect, shard, draw}, run.folder(),
       [&](const FrameResult& result) { run.add(result); }, progress);
+  record[kInputSampleKey] = sample;
   if (shard) record["shard"].update(shard_record(analyzer.info(), files, job));
   return run.publish(record, progress);
 }
@@ -127,21 +131,26 @@ Totals detect(const std::vector<fs::path>& inputs, const fs::path& out,
       [&](const auto& files) { return load_analyzer(detector, progress, files); }, progress);
 }
 
-Totals merge_detections(const Shards& shards, const fs::path& out, Progress& progress) {
+Totals merge_detections(const Shards& shards, const fs::path& out, bool overwrite,
+                        Progress& progress) {
   const Json& job = shards.job();
   if (const std::optional<FrameAnalyzer> old = shards.analyzer_for_old_format()) {
+    auto options = settings_from<DetectOptions>(job.at("settings"));
+    options.overwrite = overwrite;
     return detect_with(
-        job.at("inputs"), out, settings_from<DetectOptions>(job.at("settings")),
-        [&](const auto& /*files*/) { return *old; }, progress);
+        job.at("inputs"), out, options, [&](const auto& /*files*/) { return *old; }, progress);
   }
   DetectionRun run(out, shards.detector_info(), job);
+  if (!overwrite) require_replaceable(out, {job.at("inputs"), shards.input_sample()});
   const auto collect = [&](const FrameResult& result, const fs::path& shard) {
     const fs::path overlay = shard / overlay_name(result.frame.name);
     if (run.has_overlay(result))
       run.keep_overlay(result, within(overlay.string(), [&] { return read_file(overlay); }));
     run.add(result);
   };
-  return run.publish(shards.play(collect, progress), progress);
+  Json record = shards.play(collect, progress);
+  record[kInputSampleKey] = shards.input_sample();
+  return run.publish(record, progress);
 }
 
 }  // namespace lyco

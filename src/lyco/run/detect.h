@@ -17,6 +17,7 @@ Totals detect(const std::vector<fs::path>& inputs, const fs::path& out,
               const DetectOptions& options, const DetectorOptions& detector, Progress& progress);
 
 /// Writes what `detect` would have written in one run.
-Totals merge_detections(const Shards& shards, const fs::path& out, Progress& progress);
+Totals merge_detections(const Shards& shards, const fs::path& out, bool overwrite,
+                        Progress& progress);
 
 }  // namespace lyco

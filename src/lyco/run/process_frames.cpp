@@ -3,6 +3,7 @@
 #include <tbb/parallel_pipeline.h>
 
 #include <atomic>
+#include <opencv2/core.hpp>
 
 #include "lyco/core/error.h"
 #include "lyco/core/stopwatch.h"
@@ -45,23 +46,14 @@ class FrameWorker {
 
   /// On any core.
   Entry work_on(const PendingFrame& pending) {
-    std::optional<Pixels> pixels;
-    const auto read_once = [&] { return pixels ? *pixels : pixels.emplace(pending.read()); };
-    Entry entry{.key = journal_ ? key_of(pending.frame) : 0};
-    if (const auto saved = job_->analyzer->info().runs_model() && journal_
-                               ? journal_->find(entry.key)
-                               : std::nullopt) {
-      entry.result = decode_result(*saved);
-      entry.result.frame = pending.frame;
-      ++resumed_;
-    } else {
-      try {
-        entry.result = job_->analyzer->analyze(pending.frame, read_once(), job_->task);
-      } catch (const Error& error) {
-        entry = {{pending.frame, error.what()}};
-      }
+    Entry entry{
+        {pending.frame, "needs more memory than is free; shrink it, or use fewer --threads"}};
+    try {
+      entry = analyze_and_draw(pending);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the entry says so.
+    } catch (const cv::Exception& error) {
+      if (error.code != cv::Error::StsNoMem) throw;
     }
-    if (job_->draw && !entry.result.failure) job_->draw(entry.result, read_once);
     if (journal_) entry.bytes = encode_result(entry.result);
     return entry;
   }
@@ -87,6 +79,27 @@ class FrameWorker {
   }
 
  private:
+  Entry analyze_and_draw(const PendingFrame& pending) {
+    std::optional<Pixels> pixels;
+    const auto read_once = [&] { return pixels ? *pixels : pixels.emplace(pending.read()); };
+    Entry entry{.key = journal_ ? key_of(pending.frame) : 0};
+    if (const auto saved = job_->analyzer->info().runs_model() && journal_
+                               ? journal_->find(entry.key)
+                               : std::nullopt) {
+      entry.result = decode_result(*saved);
+      entry.result.frame = pending.frame;
+      ++resumed_;
+    } else {
+      try {
+        entry.result = job_->analyzer->analyze(pending.frame, read_once(), job_->task);
+      } catch (const Error& error) {
+        entry = {{pending.frame, error.what()}};
+      }
+    }
+    if (job_->draw && !entry.result.failure) job_->draw(entry.result, read_once);
+    return entry;
+  }
+
   std::uint64_t key_of(const Frame& frame) const {
     const InputFile& file = (*job_->files)[frame.file];
     return Journal::key(

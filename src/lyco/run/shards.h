@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "lyco/run/overwrite.h"
 #include "lyco/run/process_frames.h"
 
 // A shard keeps the journal of its frames. Merging plays all journals back, in order, to the code
@@ -23,6 +24,8 @@ class Shards {
 
   std::string command() const { return runs_.front().at("command"); }
   const Json& job() const { return runs_.front().at("shard").at("job"); }
+  /// Null for shards of lyco 0.1.0.
+  Json input_sample() const { return runs_.front().value(kInputSampleKey, Json()); }
   DetectorInfo detector_info() const;
 
   /// Throws unless the shards were made from these files and cameras.

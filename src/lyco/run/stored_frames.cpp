@@ -19,6 +19,7 @@ auto members(Disc& it) {
   return std::tie(it.centre, it.radius_px, it.free_share, it.relative_error);
 }
 auto members(Sphere& it) { return std::tie(it.centre_mm, it.diameter_mm); }
+auto members(Time& it) { return std::tie(it.date.days, it.day_s, it.utc_offset_s); }
 auto members(Corner& it) { return std::tie(it.id, it.at); }
 auto members(MarkerSighting& it) {
   return std::tie(it.id, it.corners[0], it.corners[1], it.corners[2], it.corners[3]);
@@ -37,7 +38,7 @@ auto members(Sighting& it) {
 
 auto members(Frame& it) {
   return std::tie(it.name, it.path, it.file, it.number, it.time_s, it.sampled, it.camera,
-                  it.corners);
+                  it.corners, it.time);
 }
 
 auto members(FrameResult& it) {

@@ -7,6 +7,7 @@
 #include "lyco/pipeline/options.h"
 #include "lyco/report/detection_tables.h"
 #include "lyco/run/detection_files.h"
+#include "lyco/run/overwrite.h"
 #include "lyco/run/shards.h"
 #include "lyco/run/stored_frames.h"
 #include "lyco/run/survey_files.h"
@@ -25,6 +26,7 @@ Json absolute_job(const fs::path& run, SurveyOptions options) {
     if (!path->empty()) *path = fs::absolute(*path).lexically_normal();
   }
   options.shard.clear();
+  options.overwrite = false;
   return {{"inputs", {fs::absolute(run).lexically_normal()}}, {"settings", settings_json(options)}};
 }
 
@@ -71,6 +73,9 @@ class SurveyRun {
   SurveyResult count(const DetectorInfo& info, const fs::path& out, const FrameFeed& feed) const {
     const Stopwatch watch;
     OutputFolder folder(out, "survey", survey_file_names());
+    const Json sample = sample_inputs(source_.files);
+    if (!options_.overwrite)
+      require_replaceable(out, {{run_}, sample, parse_shard(options_.shard)});
     Survey survey(info.grader(), options_, source_.kind, source_.rig ? *source_.rig : Rig());
     std::vector<ImageCounts> images;
     Json record = feed(folder, [&](FrameResult result) {
@@ -78,6 +83,7 @@ class SurveyRun {
       source_.place(result.frame);
       survey.add(std::move(result));
     });
+    record[kInputSampleKey] = sample;
     write_csv(folder.staged(kImagesTableName), image_table(images));
 
     const bool is_shard = !options_.shard.empty();
@@ -103,6 +109,7 @@ class SurveyRun {
     record["both_faces_merged"] = result.both_faces_merged;
     record["source"] = source_name(source_.kind);
     record["settings"].update(settings_json(options_));
+    record["settings"].erase("overwrite");
     record["settings"]["threads"] = thread_limit();
     record["totals"] = {
         {"images", totals.images},           {"failed", totals.failed()},
@@ -127,9 +134,12 @@ SurveyResult survey(const fs::path& run, const fs::path& out, const SurveyOption
   return opened.analyze_and_count(load_analyzer(detector, progress, opened.files()), out);
 }
 
-SurveyResult merge_survey(const Shards& shards, const fs::path& out, Progress& progress) {
+SurveyResult merge_survey(const Shards& shards, const fs::path& out, bool overwrite,
+                          Progress& progress) {
   const fs::path run = shards.job().at("inputs").at(0);
-  const SurveyRun opened(run, settings_from<SurveyOptions>(shards.job().at("settings")), progress);
+  auto options = settings_from<SurveyOptions>(shards.job().at("settings"));
+  options.overwrite = overwrite;
+  const SurveyRun opened(run, options, progress);
   if (const std::optional<FrameAnalyzer> old = shards.analyzer_for_old_format())
     return opened.analyze_and_count(*old, out);
   within(run.string(), [&] { shards.require_files(opened.files()); });

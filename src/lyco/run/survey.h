@@ -18,6 +18,7 @@ SurveyResult survey(const fs::path& run, const fs::path& out, const SurveyOption
 
 /// Writes what `survey` would have written in one run. It reads the run's tables and the layout
 /// again, and the few pictures that the report shows.
-SurveyResult merge_survey(const Shards& shards, const fs::path& out, Progress& progress);
+SurveyResult merge_survey(const Shards& shards, const fs::path& out, bool overwrite,
+                          Progress& progress);
 
 }  // namespace lyco

@@ -103,6 +103,7 @@ std::string RunFiles::store(std::size_t index, const Exposure& exposure,
 void RunFiles::add(const Exposure& exposure, const cv::Mat& colour) {
   if (format_ == RunFormat::kVideo) {
     if (exposure.frame == 0) {
+      if (video_) video_->finish();
       const fs::path path = folder_ / video_name(exposure);
       fs::create_directories(path.parent_path());
       video_ = create_video(path, colour.size(), options_->hand.frames_per_s);
@@ -113,7 +114,7 @@ void RunFiles::add(const Exposure& exposure, const cv::Mat& colour) {
 }
 
 void RunFiles::commit(const std::vector<TruePlot>& plots) {
-  video_.reset();
+  if (video_) video_->finish();
   if (format_ == RunFormat::kFrames) {
     write_csv(folder_ / "frames.csv", frame_table(exposures_, *rig_));
     write_file(folder_ / "rig.toml", rig_text(*rig_));

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "lyco/core/error.h"
+#include "lyco/core/text.h"
 #include "lyco/detect/classical/classical.h"
 #include "lyco/io/labels/pairing.h"
 #include "lyco/io/labels/pixels.h"
 #include "lyco/io/labels/reader.h"
-#include "lyco/io/video/footage.h"
 #include "lyco/net/model_file.h"
 
 namespace lyco {
@@ -42,7 +42,7 @@ void add_frames_of_footage(const Names& inputs, std::vector<LabelledImage>& labe
   std::map<std::string, std::vector<LabelledImage*>> by_file;
   for (LabelledImage& image : labelled) {
     const std::size_t mark = image.name.rfind('#');
-    if (mark != std::string::npos && is_footage_name(image.name.substr(0, mark))) {
+    if (mark != std::string::npos && parse_number(image.name.substr(mark + 1))) {
       by_file[image.name.substr(0, mark)].push_back(&image);
     }
   }

@@ -19,7 +19,8 @@ std::size_t expected_frames(const InputFile& file) {
 }
 
 Pixels read_pixels(const InputFile& file) {
-  Pixels pixels{read_image(file.path)};
+  if (!file.failure.empty()) throw Error("{}", file.failure);
+  Pixels pixels{file.page ? read_page(file.path, *file.page) : read_image(file.path)};
   if (!file.depth.failure.empty()) throw Error("{}", file.depth.failure);
   if (!file.depth.path.empty())
     pixels.depth = read_aligned_depth(file.depth.path, pixels.colour.size());
@@ -53,10 +54,11 @@ std::optional<PendingFrame> FrameSource::next() {
   std::optional<PendingFrame> pending;
   while (!pending && file_ < end_) {
     const InputFile& file = (*files_)[file_];
-    if (is_footage_name(file.path)) {
+    if (footage_ || is_footage_name(file.path)) {
       pending = next_of_footage();
     } else {
       pending = {describe_next(), [&file] { return read_pixels(file); }};
+      pending->frame.time = photo_time(file.path);
     }
     if (footage_) continue;
     ++file_;
@@ -73,6 +75,7 @@ std::optional<PendingFrame> FrameSource::next_of_footage() {
     frame.name += fmt::format("#{}", *frame.number);
     if (const std::optional<PendingFrame> taken = footage_->next()) {
       frame.time_s = taken->frame.time_s;
+      frame.time = taken->frame.time;
       take_on(taken->frame.camera, frame.camera);
       // The footage has to outlive its frames.
       return PendingFrame{frame, [footage = footage_, read = taken->read] { return read(); },

@@ -1,66 +1,18 @@
 #include "lyco/sources/inputs.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "lyco/core/error.h"
-#include "lyco/core/text.h"
-#include "lyco/io/image/depth_file.h"
-#include "lyco/io/image/image_file.h"
-#include "lyco/io/listing.h"
 #include "lyco/io/paper_name.h"
+#include "lyco/io/utf8.h"
 #include "lyco/io/video/footage.h"
+#include "lyco/sources/folder_files.h"
 
 namespace lyco {
 namespace {
-
-/// The files left out for each reason, as a count and the first of them.
-class Skipped {
- public:
-  void add(const std::string& kind, const fs::path& path) {
-    ++kinds_.try_emplace(kind, 0, path).first->second.first;
-  }
-  void report(Progress& progress) const {
-    for (const auto& [kind, files] : kinds_) {
-      progress.note(fmt::format("Left out {} ({}{}).", counted(files.first, kind),
-                                files.second.string(), files.first > 1 ? ", ..." : ""));
-    }
-  }
-
- private:
-  std::map<std::string, std::pair<std::size_t, fs::path>> kinds_;
-};
-
-/// What the names of the files in `depth_folder` start with, as seen from `folder`.
-std::optional<std::string> depth_prefix(const fs::path& folder, const fs::path& depth_folder) {
-  if (depth_folder.empty()) return std::nullopt;
-  return fs::relative(depth_folder, folder).generic_string() + "/";
-}
-
-void add_folder(const fs::path& folder, const fs::path& depth_folder,
-                std::vector<InputFile>& images, Skipped& left_out) {
-  const Listing listing = list_files(folder);
-  for (const fs::path& overlays : listing.overlay_folders) {
-    left_out.add("lyco overlay folder", overlays);
-  }
-  for (const fs::path& hidden : listing.hidden) left_out.add("hidden item", hidden);
-  const std::optional<std::string> prefix = depth_prefix(folder, depth_folder);
-  const bool has_images = std::ranges::any_of(listing.files, is_image_name);
-  for (const fs::path& name : listing.files) {
-    if (is_footage_name(name) && has_images) {
-      left_out.add(is_video_name(name) ? "video" : "recording", folder / name);
-    } else if (!is_footage_name(name) && !is_image_name(name)) {
-      left_out.add("non-image file", folder / name);
-    } else if (is_depth_name(name) || (prefix && name.generic_string().starts_with(*prefix))) {
-      left_out.add("depth image", folder / name);
-    } else {
-      images.push_back({(folder / name).string(), name.generic_string()});
-    }
-  }
-}
 
 std::string absolute_path(const InputFile& image) {
   return fs::absolute(image.path).lexically_normal().generic_string();
@@ -81,32 +33,45 @@ void lengthen_collisions(std::vector<InputFile>& images) {
   }
 }
 
+/// Two inputs may lead to one folder.
+void drop_repeated_files(std::vector<InputFile>& images) {
+  std::unordered_map<std::string, fs::path> real_folders;
+  std::unordered_set<std::string> seen;
+  std::erase_if(images, [&](const InputFile& image) {
+    const fs::path path = absolute_path(image);
+    const auto [folder, is_new] = real_folders.try_emplace(path.parent_path());
+    std::error_code error;
+    if (is_new) folder->second = fs::canonical(folder->first, error);
+    if (error) folder->second = folder->first;
+    return !seen.insert(folder->second / path.filename()).second;
+  });
+}
+
 }  // namespace
 
 std::vector<InputFile> gather_files(const std::vector<fs::path>& inputs, Progress& progress,
-                                    const fs::path& depth_folder) {
+                                    const fs::path& depth_folder, Prefer prefer) {
   std::vector<InputFile> images;
   Skipped left_out;
   for (const fs::path& input : inputs) {
-    if (!fs::exists(input)) throw Error("{}: does not exist", input.string());
-    if (fs::is_directory(input)) {
-      add_folder(input, depth_folder, images, left_out);
+    std::error_code error;
+    const fs::file_type type = fs::status(input, error).type();
+    if (type == fs::file_type::not_found) throw Error("{}: does not exist", input.string());
+    if (type == fs::file_type::directory) {
+      std::ranges::move(files_in_folder(input, depth_folder, prefer, left_out),
+                        std::back_inserter(images));
     } else {
       images.push_back({input.string(), input.filename().string()});
     }
   }
   if (inputs.size() > 1) {
-    std::unordered_set<std::string> seen;
-    std::erase_if(
-        images, [&](const InputFile& image) { return !seen.insert(absolute_path(image)).second; });
+    drop_repeated_files(images);
     lengthen_collisions(images);
   }
+  for (InputFile& image : images) image.name = escape_bad_utf8(image.name);
   left_out.report(progress);
   if (images.empty()) {
-    throw Error(
-        "{}: holds no images; lyco reads JPEG, PNG, TIFF, WebP and BMP, videos, and RealSense .bag "
-        "files",
-        inputs.front().string());
+    throw Error("{}: holds no images, videos or RealSense recordings", inputs.front().string());
   }
   return images;
 }
@@ -114,8 +79,9 @@ std::vector<InputFile> gather_files(const std::vector<fs::path>& inputs, Progres
 std::vector<fs::path> image_folders(const std::vector<InputFile>& images) {
   std::set<std::string> folders;
   for (const InputFile& image : images) {
-    const std::string path = absolute_path(image);
-    folders.insert(path.substr(0, path.size() - image.name.size()));
+    fs::path folder = fs::path(absolute_path(image)).parent_path();
+    for (auto up = std::ranges::count(image.name, '/'); up > 0; --up) folder = folder.parent_path();
+    folders.insert(folder / "");
   }
   return {folders.begin(), folders.end()};
 }

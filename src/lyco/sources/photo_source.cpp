@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lyco/core/error.h"
+#include "lyco/io/image/image_file.h"
 #include "lyco/io/video/footage.h"
 
 namespace lyco {
@@ -24,6 +25,21 @@ void add_depth(const fs::path& folder, std::vector<InputFile>& files) {
   for (std::size_t i = 0; i < images.size(); ++i) images[i]->depth = std::move(partners[i]);
 }
 
+/// Each page of a file that has several is an image, named as a video's frames are.
+std::vector<InputFile> with_pages(const std::vector<InputFile>& files) {
+  std::vector<InputFile> images;
+  for (const InputFile& file : files) {
+    const std::vector<int> pages = pages_of(file.path);
+    if (pages.empty()) images.push_back(file);
+    for (std::size_t i = 0; i < pages.size(); ++i) {
+      InputFile& image = images.emplace_back(file);
+      image.page = pages[i];
+      if (pages.size() > 1) image.name += fmt::format("#{}", i);
+    }
+  }
+  return images;
+}
+
 }  // namespace
 
 std::vector<InputFile> gather_photos(const std::vector<fs::path>& inputs,
@@ -31,7 +47,7 @@ std::vector<InputFile> gather_photos(const std::vector<fs::path>& inputs,
                                      Progress& progress) {
   if (!options.camera.empty() && options.rig.empty()) throw UsageError("--camera needs --rig");
   if (!options.camera.empty()) within(options.rig, [&] { rig.at(options.camera); });
-  std::vector<InputFile> files = gather_files(inputs, progress, options.depth);
+  std::vector<InputFile> files = with_pages(gather_files(inputs, progress, options.depth));
   for (InputFile& file : files) {
     if (!options.rig.empty()) file.camera = &camera_of(file.path, rig, options.camera);
   }

@@ -17,10 +17,9 @@ class FileFrames {
     try {
       if (!frame.number) return read_image(frame.path);
       if (!footage_) footage_ = open_footage(frame.path);
-      while (const std::optional<PendingFrame> pending = footage_->next()) {
-        if (next_++ == frame.number) return pending->read().colour;
-      }
-      return {};
+      const int passed = *frame.number - std::exchange(next_, *frame.number + 1);
+      const std::optional<PendingFrame> pending = footage_->skip(passed);
+      return pending ? pending->read().colour : cv::Mat();
     } catch (const Error&) {
       return {};
     }

@@ -7,6 +7,7 @@
 #include "lyco/io/image/image_file.h"
 #include "lyco/io/paper_name.h"
 #include "lyco/io/rig_file.h"
+#include "lyco/io/video/bag.h"
 #include "lyco/io/video/footage.h"
 #include "lyco/sources/plot_photos.h"
 #include "lyco/sources/position_log.h"
@@ -50,10 +51,23 @@ SurveySource read_videos(const fs::path& run, const std::vector<InputFile>& vide
   return source;
 }
 
+/// Or else the user would be asked for a rig and a log, and then still be refused.
+void require_one_playable(const std::vector<InputFile>& recordings) {
+  for (const InputFile& file : recordings) {
+    try {
+      within(file.path, [&] { require_realsense_bag(file.path); });
+      return;
+    } catch (const Error&) {
+      if (&file == &recordings.back()) throw;
+    }
+  }
+}
+
 SurveySource read_recordings(const fs::path& run, const std::vector<InputFile>& recordings,
                              const SurveyOptions& options) {
   const fs::path folder = fs::is_directory(run) ? run : run.parent_path();
   const SharedRig rig = find_rig(folder, options);
+  require_one_playable(recordings);
   if (!rig && recordings.size() > 1) {
     throw Error("{}: several recordings need a rig.toml that says where their cameras are",
                 folder.string());
@@ -79,7 +93,7 @@ void SurveySource::stamp_files(std::vector<Stamp> stamps) {
   }
   place = [stamps = std::move(stamps)](Frame& frame) {
     frame.place = stamps.at(frame.file).place;
-    frame.time = stamps.at(frame.file).time;
+    if (const std::optional<Time>& time = stamps.at(frame.file).time) frame.time = time;
   };
 }
 
@@ -91,7 +105,7 @@ SurveySource open_survey_source(const fs::path& run, const SurveyOptions& option
   if (const fs::path table = run / "frames.csv"; fs::exists(table))
     return read_frames_table(table, rig);
 
-  const std::vector<InputFile> files = gather_files({run}, progress);
+  const std::vector<InputFile> files = gather_files({run}, progress, {}, Prefer::kFootage);
   const auto all_are = [&](const auto& is_kind) {
     return std::ranges::all_of(files, is_kind, &InputFile::path);
   };

@@ -25,7 +25,8 @@ struct SurveySource {
   /// Gives a frame its place and time, unless it was taken in no row.
   std::function<void(Frame&)> place;
 
-  /// Sets `rows` and `place`, where each file has one stamp.
+  /// Sets `rows` and `place`, where each file has one stamp. A stamp's time overrules the file's
+  /// own.
   void stamp_files(std::vector<Stamp> stamps);
 };
 

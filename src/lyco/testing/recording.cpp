@@ -11,8 +11,12 @@ void write_recording(const fs::path& path, const Camera& camera,
   const cv::Size size = image_size_of(camera);
   const Intrinsics lens = lens_of(camera).value_or(Intrinsics());
   const cv::Vec4f numbers = cv::Vec4d(lens.cx, lens.cy, lens.fx, lens.fy);
-  const rs2_intrinsics intrinsics{size.width, size.height, numbers[0],         numbers[1],
-                                  numbers[2], numbers[3],  RS2_DISTORTION_NONE};
+  rs2_intrinsics intrinsics{size.width, size.height, numbers[0],         numbers[1],
+                            numbers[2], numbers[3],  RS2_DISTORTION_NONE};
+  if (camera.distortion != Camera().distortion)
+    intrinsics.model = RS2_DISTORTION_INVERSE_BROWN_CONRADY;
+  for (std::size_t i = 0; i < camera.distortion.size(); ++i)
+    intrinsics.coeffs[i] = static_cast<float>(camera.distortion.at(i));
   const auto unit_m = static_cast<float>(camera.depth_unit_mm / 1000);
 
   static const rs2::context kKeptOpen;  // Closing the last context takes two seconds.
@@ -37,15 +41,21 @@ void write_recording(const fs::path& path, const Camera& camera,
   }
   for (int number = 1; const RecordedFrame& frame : frames) {
     const auto send = [&](rs2::software_sensor& sensor, const rs2::stream_profile& profile,
-                          const cv::Mat& image) {
+                          const cv::Mat& image, double late_ms) {
       if (image.empty()) return;
-      sensor.on_video_frame({image.data, [](void* /*pixels*/) {}, static_cast<int>(image.step),
-                             static_cast<int>(image.elemSize()), frame.time_s * 1000,
-                             RS2_TIMESTAMP_DOMAIN_GLOBAL_TIME, number, profile.get(), unit_m});
+      sensor.set_metadata(RS2_FRAME_METADATA_TIME_OF_ARRIVAL, std::llround(frame.time_s * 1000));
+      sensor.on_video_frame(
+          {image.data, [](void* /*pixels*/) {}, static_cast<int>(image.step),
+           static_cast<int>(image.elemSize()),
+           frame.camera_clock_ms.value_or(frame.time_s * 1000) + late_ms,
+           frame.camera_clock_ms ? RS2_TIMESTAMP_DOMAIN_HARDWARE_CLOCK
+                                 : RS2_TIMESTAMP_DOMAIN_GLOBAL_TIME,
+           number, profile.get(),
+           static_cast<float>(frame.depth_unit_mm.value_or(camera.depth_unit_mm) / 1000)});
     };
     std::this_thread::sleep_for(std::chrono::duration<double>(frame.pause_s));
-    send(depth, depth_profile, frame.pixels.depth);
-    send(colour, colour_profile, frame.pixels.colour);
+    send(depth, depth_profile, frame.pixels.depth, frame.depth_late_ms);
+    send(colour, colour_profile, frame.pixels.colour, 0);
     ++number;
   }
   for (const rs2::software_sensor& sensor : {depth, colour}) {

@@ -3,21 +3,23 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
-#include <memory>
+#include <cstdlib>
 #include <opencv2/core.hpp>
 
 // After <cstdio>, which they need.
 #include <jerror.h>
 #include <jpeglib.h>
-#include <libexif/exif-data.h>
 
 #include "lyco/core/error.h"
-#include "lyco/io/image/image_file.h"
+#include "lyco/core/image.h"
+#include "lyco/io/image/colour_profile.h"
+#include "lyco/io/image/exif.h"
 
 namespace lyco {
 namespace {
 
 constexpr int kExifMarker = JPEG_APP0 + 1;
+constexpr int kProfileMarker = JPEG_APP0 + 2;
 
 class JpegReader {
  public:
@@ -37,21 +39,28 @@ class JpegReader {
     guarded([&] {
       jpeg_mem_src(&jpeg_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
       jpeg_save_markers(&jpeg_, kExifMarker, 0xFFFF);
+      jpeg_save_markers(&jpeg_, kProfileMarker, 0xFFFF);
       jpeg_read_header(&jpeg_, TRUE);
     });
     return checked_image_size(jpeg_.image_width, jpeg_.image_height);
   }
 
-  int orientation() const {
+  Exif exif() const {
     for (const auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
-      const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
-          exif_data_new_from_data(marker->data, marker->data_length), exif_data_unref);
-      const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-      if (entry == nullptr || entry->size < 2) continue;
-      const int value = exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
-      return value >= 1 && value <= 8 ? value : 1;
+      const std::string_view bytes(reinterpret_cast<const char*>(marker->data),
+                                   marker->data_length);
+      if (marker->marker == kExifMarker && bytes.starts_with("Exif")) return parse_exif(bytes);
     }
-    return 1;
+    return {};
+  }
+
+  std::string profile() {
+    JOCTET* data = nullptr;
+    unsigned int size = 0;
+    guarded([&] { jpeg_read_icc_profile(&jpeg_, &data, &size); });
+    std::string bytes(data, data + size);
+    std::free(data);
+    return bytes;
   }
 
   void read_pixels(cv::Mat& image) {
@@ -70,6 +79,7 @@ class JpegReader {
   template <typename Body>
   void guarded(const Body& body) {
     if (setjmp(failure_) != 0) {  // NOLINT(modernize-avoid-setjmp-longjmp)
+      if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
       std::array<char, JMSG_LENGTH_MAX> message{};
       errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg_), message.data());
       throw Error("is a damaged or unsupported JPEG file ({})", message.data());
@@ -113,21 +123,24 @@ bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
 cv::Mat decode_jpeg(std::string_view bytes) {
   JpegReader reader;
   cv::Mat image(reader.read_header(bytes), CV_8UC3);
+  const Exif exif = reader.exif();
+  const std::string profile = reader.profile();
   reader.read_pixels(image);
-  return make_upright(image, reader.orientation());
+  convert_to_srgb(image, profile.empty() && exif.adobe_rgb ? adobe_rgb_profile() : profile);
+  return make_upright(image, exif.orientation);
 }
 
 cv::Size jpeg_size(std::string_view bytes) {
   JpegReader reader;
   const cv::Size stored = reader.read_header(bytes);
-  return reader.orientation() >= 5 ? cv::Size(stored.height, stored.width) : stored;
+  return reader.exif().orientation >= 5 ? cv::Size(stored.height, stored.width) : stored;
 }
 
 int jpeg_orientation(std::string_view bytes) {
   if (!is_jpeg(bytes)) return 1;
   JpegReader reader;
   reader.read_header(bytes);
-  return reader.orientation();
+  return reader.exif().orientation;
 }
 
 cv::Point2d upright_point(cv::Point2d stored, int orientation, cv::Size upright_size) {

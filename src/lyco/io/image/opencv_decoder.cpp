@@ -35,12 +35,16 @@ class LimitingAllocator : public cv::MatAllocator {
   mutable cv::UMatData nothing_{this};
 };
 
+void silence_opencv() {
+  [[maybe_unused]] static const auto kEarlierLevel =
+      cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+}
+
 }  // namespace
 
 cv::Mat decode_with_opencv(std::string_view bytes, int flags) {
   if (bytes.empty()) throw Error("is empty");
-  [[maybe_unused]] static const auto kEarlierLevel =
-      cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  silence_opencv();
   LimitingAllocator allocator;
   cv::Mat limited;
   limited.allocator = &allocator;
@@ -51,17 +55,30 @@ cv::Mat decode_with_opencv(std::string_view bytes, int flags) {
         cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
                      flags, &limited);
   } catch (const cv::Exception& error) {
+    if (error.code == cv::Error::StsNoMem) throw;
     past_opencv_limit = error.func == "validateInputImageSize";
   }
   image.allocator = nullptr;
   const cv::Size refused = allocator.refused();
   if (past_opencv_limit) throw Error("has a size outside the limits");
   if (image.empty() && refused.empty()) {
-    throw Error("is damaged, or in another format than JPEG, PNG, TIFF, WebP or BMP");
+    throw Error("is damaged, or in another format than JPEG, HEIC, PNG, TIFF, WebP, AVIF or BMP");
   }
   const cv::Size size = image.empty() ? refused : image.size();
   checked_image_size(size.width, size.height);
   return image;
+}
+
+cv::Mat read_page_with_opencv(const fs::path& path, int page, int flags) {
+  silence_opencv();
+  std::vector<cv::Mat> pages;
+  try {
+    cv::imreadmulti(path.string(), pages, page, 1, flags);
+  } catch (const cv::Exception& error) {
+    if (error.code == cv::Error::StsNoMem) throw;
+  }
+  if (pages.empty()) throw Error("has a damaged page");
+  return pages.front();
 }
 
 }  // namespace lyco

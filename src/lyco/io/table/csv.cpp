@@ -5,6 +5,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "lyco/io/utf8.h"
+
 namespace lyco {
 namespace {
 
@@ -14,7 +16,7 @@ struct AsCsv {
   std::string operator()(double number) const { return fmt::to_string(number); }
 
   std::string operator()(const std::string& text) const {
-    std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + text;
+    std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + escape_bad_utf8(text);
     if (cell.find_first_of(",;\"\r\n\t") == std::string::npos) return cell;
     std::ostringstream quoted;
     quoted << std::quoted(cell, '"', '"');

@@ -8,6 +8,7 @@
 
 #include "lyco/core/error.h"
 #include "lyco/io/table/workbook_reader.h"
+#include "lyco/io/utf8.h"
 
 // The least of Office Open XML (ECMA-376) that gives typed cells, a bold header that stays in
 // view, and filters.
@@ -74,7 +75,8 @@ class SheetXml : pugi::xml_writer {
     if (const auto* words = std::get_if<std::string>(&value)) {
       cell.append_attribute("s") = static_cast<int>(text_style);
       cell.append_attribute("t") = "inlineStr";
-      cell.append_child("is").append_child("t").text() = spell_controls(*words).c_str();
+      cell.append_child("is").append_child("t").text() =
+          spell_controls(escape_bad_utf8(*words)).c_str();
     } else if (const auto* date = std::get_if<Date>(&value)) {
       cell.append_attribute("s") = static_cast<int>(Style::kDate);
       cell.append_child("v").text() = date->days + kSerialOf1970;

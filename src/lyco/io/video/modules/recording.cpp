@@ -31,7 +31,7 @@ auto with_sdk(const Body& body) {
   try {
     return body();
   } catch (const rs2::error& error) {
-    throw Error("is not a RealSense recording, or is cut off or damaged ({})", error.what());
+    throw Error("is a damaged RealSense recording ({})", error.what());
   }
 }
 
@@ -153,91 +153,203 @@ cv::Mat to_rgb(const rs2::video_frame& frame) {
   throw Error("has colour in the format {}; record it as RGB8", rs2_format_to_string(format));
 }
 
-/// Since 1970. The camera's own clock starts anywhere, so for it the time of arrival stands in.
-double time_ms(const rs2::frame& frame) {
-  if (frame.get_frame_timestamp_domain() == RS2_TIMESTAMP_DOMAIN_HARDWARE_CLOCK &&
-      frame.supports_frame_metadata(RS2_FRAME_METADATA_TIME_OF_ARRIVAL)) {
-    return static_cast<double>(frame.get_frame_metadata(RS2_FRAME_METADATA_TIME_OF_ARRIVAL));
-  }
-  return frame.get_timestamp();
-}
+/// A frame, with the time that its stamp should have had.
+struct Shot {
+  rs2::frame frame;
+  double stamp_ms = 0;
+  double unix_ms = 0;  ///< The camera's own clock starts anywhere, so the arrival stands in for it.
 
-double apart_ms(const rs2::frame& a, const rs2::frame& b) {
-  const bool one_clock = a.get_frame_timestamp_domain() == b.get_frame_timestamp_domain();
-  return std::abs(one_clock ? a.get_timestamp() - b.get_timestamp() : time_ms(a) - time_ms(b));
+  bool on_camera_clock() const {
+    return frame.get_frame_timestamp_domain() == RS2_TIMESTAMP_DOMAIN_HARDWARE_CLOCK;
+  }
+  double interval_ms() const { return 1000.0 / std::max(frame.get_profile().fps(), 1); }
+
+  /// The camera counts microseconds in 32 bits, so its clock wraps every 71.6 minutes.
+  double since_ms(const Shot& other) const {
+    constexpr double kWrapMs = 4'294'967.296;
+    if (on_camera_clock() != other.on_camera_clock()) return unix_ms - other.unix_ms;
+    return on_camera_clock() ? std::remainder(stamp_ms - other.stamp_ms, kWrapMs)
+                             : stamp_ms - other.stamp_ms;
+  }
+
+  /// How much later its stamp is than its number and `earlier` lead one to expect.
+  double delay_ms(const Shot& earlier) const {
+    const double frames = static_cast<double>(frame.get_frame_number()) -
+                          static_cast<double>(earlier.frame.get_frame_number());
+    return since_ms(earlier) - frames * interval_ms();
+  }
+};
+
+/// The next few frames of a stream. A single stamp that is out of step with both neighbours is put
+/// right.
+class Shots {
+ public:
+  Shots(const fs::path& path, rs2_stream type) : stream(path, type) {}
+
+  /// Null past the end.
+  const Shot* peek(std::size_t index) {
+    while (!ended_ && ahead_.size() < index + 2) fetch();
+    if (index < ahead_.size()) return &ahead_[index];
+    if (index == 0 && failure_) std::rethrow_exception(failure_);
+    return nullptr;
+  }
+  void pop() { ahead_.pop_front(); }
+
+  Stream stream;
+
+ private:
+  void fetch() {
+    Shot shot;
+    try {
+      shot.frame = stream.next();
+    } catch (const Error&) {
+      failure_ = std::current_exception();  // It waits until the frames before it are taken.
+    }
+    ended_ = !shot.frame;
+    if (ended_) return;
+    shot.stamp_ms = shot.unix_ms = shot.frame.get_timestamp();
+    if (shot.on_camera_clock()) set_arrival(shot);
+    if (!ahead_.empty()) {
+      mend(ahead_.back(), shot);
+      settled_ = ahead_.back();
+    }
+    ahead_.push_back(std::move(shot));
+  }
+
+  /// The last frame before a break may have lost its metadata.
+  void set_arrival(Shot& shot) const {
+    constexpr auto kArrival = RS2_FRAME_METADATA_TIME_OF_ARRIVAL;
+    if (shot.frame.supports_frame_metadata(kArrival)) {
+      shot.unix_ms = static_cast<double>(shot.frame.get_frame_metadata(kArrival));
+    } else if (!ahead_.empty()) {
+      shot.unix_ms = ahead_.back().unix_ms + shot.since_ms(ahead_.back());
+    }
+  }
+
+  void mend(Shot& shot, const Shot& following) const {
+    if (!settled_ || std::abs(following.delay_ms(*settled_)) > shot.interval_ms() / 4) return;
+    const double delay_ms = shot.delay_ms(*settled_);
+    if (std::abs(delay_ms) < shot.interval_ms() / 2) return;
+    shot.stamp_ms -= delay_ms;
+    if (!shot.on_camera_clock()) shot.unix_ms = shot.stamp_ms;
+  }
+
+  std::deque<Shot> ahead_;
+  std::optional<Shot> settled_;  ///< The one before the last that was fetched.
+  bool ended_ = false;
+  std::exception_ptr failure_;
+};
+
+/// The SDK projects with the same five numbers, in OpenCV's order, under all three names.
+Intrinsics lens_from(const rs2_intrinsics& recorded) {
+  Intrinsics lens{recorded.fx, recorded.fy, recorded.ppx, recorded.ppy};
+  if (recorded.model == RS2_DISTORTION_BROWN_CONRADY ||
+      recorded.model == RS2_DISTORTION_MODIFIED_BROWN_CONRADY ||
+      recorded.model == RS2_DISTORTION_INVERSE_BROWN_CONRADY) {
+    std::ranges::copy(recorded.coeffs, lens.distortion.begin());
+  }
+  return lens;
 }
 
 class Recording : public Footage {
  public:
   explicit Recording(const fs::path& path) : colour_(path, RS2_STREAM_COLOR) {
-    if (!colour_.has(RS2_STREAM_COLOR)) throw Error("holds no colour; record that stream too");
-    const rs2::video_stream_profile profile = colour_.profile(RS2_STREAM_COLOR);
-    const rs2_intrinsics lens = profile.get_intrinsics();
+    const Stream& colour = colour_.stream;
+    if (!colour.has(RS2_STREAM_COLOR)) throw Error("holds no colour; record that stream too");
+    const rs2::video_stream_profile profile = colour.profile(RS2_STREAM_COLOR);
+    const Intrinsics lens = lens_from(profile.get_intrinsics());
     camera_.width = profile.width();
     camera_.height = profile.height();
-    if (lens.fx > 0 && lens.fy > 0) set_lens(camera_, {lens.fx, lens.fy, lens.ppx, lens.ppy});
-    if (colour_.playback().supports(RS2_CAMERA_INFO_SERIAL_NUMBER)) {
-      camera_.name = colour_.playback().get_info(RS2_CAMERA_INFO_SERIAL_NUMBER);
+    if (lens.fx > 0 && lens.fy > 0) set_lens(camera_, lens);
+    if (colour.playback().supports(RS2_CAMERA_INFO_SERIAL_NUMBER)) {
+      camera_.name = colour.playback().get_info(RS2_CAMERA_INFO_SERIAL_NUMBER);
     }
-    const std::chrono::duration<double> duration = colour_.playback().get_duration();
+    const std::chrono::duration<double> duration = colour.playback().get_duration();
     expected_frames_ =
         static_cast<std::size_t>(std::max(duration.count() * profile.fps(), 0.0)) + 1;
-    if (!colour_.has(RS2_STREAM_DEPTH)) return;
+    if (!colour.has(RS2_STREAM_DEPTH)) return;
 
-    depth_ = std::make_unique<Stream>(path, RS2_STREAM_DEPTH);
-    // The unit is a float in metres, and so a little off its round value.
-    camera_.depth_unit_mm =
-        std::round(depth_->sensor().get_option(RS2_OPTION_DEPTH_UNITS) * 1e9) / 1e6;
+    depth_ = std::make_unique<Shots>(path, RS2_STREAM_DEPTH);
+    set_depth_unit(depth_->stream.sensor().get_option(RS2_OPTION_DEPTH_UNITS));
   }
 
   std::optional<PendingFrame> next() override {
     return with_sdk([&]() -> std::optional<PendingFrame> {
-      const rs2::frame colour = colour_.next();
-      if (!colour) return std::nullopt;
+      const Shot* first = colour_.peek(0);
+      if (first == nullptr) return std::nullopt;
+      const Shot colour = *first;
+      colour_.pop();
       const cv::Mat depth = depth_ ? aligned_depth(colour) : cv::Mat();
-      return PendingFrame{{.time_s = time_ms(colour) / 1000, .camera = camera_},
-                          [frame = colour, map = depth] { return Pixels{to_rgb(frame), map}; }};
+      return PendingFrame{
+          {.time_s = colour.unix_ms / 1000, .camera = camera_},
+          [frame = colour.frame, map = depth] { return Pixels{to_rgb(frame), map}; }};
     });
   }
 
   std::size_t expected_frames() const override { return expected_frames_; }
 
  private:
-  /// Tells the SDK how the sensor of one playback stands to that of the other.
-  void link_playbacks() const {
-    const rs2::stream_profile colour = colour_.profile(RS2_STREAM_COLOR);
-    depth_->profile(RS2_STREAM_DEPTH)
-        .register_extrinsics_to(colour,
-                                colour_.profile(RS2_STREAM_DEPTH).get_extrinsics_to(colour));
+  /// The unit is a float in metres, and so a little off its round value.
+  void set_depth_unit(float metres) {
+    if (metres > 0) camera_.depth_unit_mm = std::round(metres * 1e9) / 1e6;
   }
 
-  /// From the depth frame that is nearest in time. All holes if none was taken with this one, as
-  /// happens while a camera starts.
-  cv::Mat aligned_depth(const rs2::video_frame& colour) {
-    if (!nearest_) {
-      nearest_ = depth_->next();
-      following_ = depth_->next();
-      if (nearest_) link_playbacks();
+  /// Tells the SDK how the sensor of one playback stands to that of the other.
+  void link_playbacks() const {
+    const rs2::stream_profile colour = colour_.stream.profile(RS2_STREAM_COLOR);
+    depth_->stream.profile(RS2_STREAM_DEPTH)
+        .register_extrinsics_to(colour,
+                                colour_.stream.profile(RS2_STREAM_DEPTH).get_extrinsics_to(colour));
+  }
+
+  static bool taken_together(const Shot& depth, const Shot& colour) {
+    return std::abs(depth.since_ms(colour)) <= 0.75 * depth.interval_ms();
+  }
+
+  /// The depth frame that is nearest in time; those before it are dropped. Until one fits, this
+  /// looks past frames that are farther, as the clock may have been set back.
+  const Shot* nearest_depth(const Shot& colour) {
+    constexpr std::size_t kLookAhead = 8;
+    const Shot* nearest = depth_->peek(0);
+    for (std::size_t ahead = 1; nearest != nullptr && ahead <= kLookAhead; ++ahead) {
+      const Shot* later = depth_->peek(ahead);
+      if (later == nullptr) break;
+      if (std::abs(later->since_ms(colour)) <= std::abs(nearest->since_ms(colour))) {
+        for (; ahead > 0; --ahead) depth_->pop();
+        nearest = later;
+      } else if (taken_together(*nearest, colour)) {
+        break;
+      }
     }
-    while (following_ && apart_ms(following_, colour) <= apart_ms(nearest_, colour)) {
-      nearest_ = std::exchange(following_, depth_->next());
+    // Depth that has run out is an Error, if it did so long before the recording's end.
+    if (nearest != nullptr && depth_->peek(1) == nullptr && !taken_together(*nearest, colour) &&
+        nearest->since_ms(colour) < 0) {
+      depth_->pop();
+      return depth_->peek(0);
     }
-    if (!nearest_ || apart_ms(nearest_, colour) * nearest_.get_profile().fps() > 750) {
+    return nearest;
+  }
+
+  /// All holes if no depth frame was taken with this one, as happens while a camera starts.
+  cv::Mat aligned_depth(const Shot& shot) {
+    const rs2::video_frame colour = shot.frame;
+    const Shot* nearest = nearest_depth(shot);
+    if (nearest == nullptr || !taken_together(*nearest, shot))
       return cv::Mat::zeros(colour.get_height(), colour.get_width(), CV_16U);
-    }
+    if (!std::exchange(linked_, true)) link_playbacks();
+    set_depth_unit(rs2::depth_frame(nearest->frame).get_units());
     const rs2::filter bundle([&](const rs2::frame& depth, const rs2::frame_source& source) {
       source.frame_ready(source.allocate_composite_frame({depth, colour}));
     });
-    const rs2::frameset pair = bundle.process(nearest_);
+    const rs2::frameset pair = bundle.process(nearest->frame);
     return view(align_.process(pair).get_depth_frame(), CV_16U).clone();
   }
 
-  Stream colour_;
-  std::unique_ptr<Stream> depth_;
+  Shots colour_;
+  std::unique_ptr<Shots> depth_;
   Camera camera_;
   std::size_t expected_frames_ = 1;
-  rs2::frame nearest_;
-  rs2::frame following_;
+  bool linked_ = false;
   rs2::align align_{RS2_STREAM_COLOR};
 };
 
