@@ -153,7 +153,7 @@ def describe_lyco(b: Bench) -> None:
     rates = [[our_rate(b), our_rate(b, "--threads", "1")] for _ in range(ROUNDS)]
     two, one = np.median(rates, axis=0)
     whole = run(
-        b.lyco, "detect", b.frames(COPIES), "--out", b.scratch / "out", "--overlays", "none"
+        b.lyco, "detect", b.frames(COPIES), "--out", b.scratch / "whole", "--overlays", "none"
     )
     record = load(b.scratch / "out/run.json")
     print(

@@ -13,10 +13,10 @@ def main(b: Bench) -> None:
             b.data / "unseen" / one["file_name"] for one in load(sides / "val.json")["images"]
         ]
         out = b.scratch / "found"
-        run(b.lyco, "detect", *photos, "--model", model, "--out", out)
+        run(b.lyco, "detect", *photos, "--model", model, "--out", out, "--overwrite")
         counts = b.scores(sides / "val.json", out)["counts"]
         options = ["--model", model, "--min-score", "0.05"]
-        run(b.lyco, "detect", *photos, *options, "--out", out)
+        run(b.lyco, "detect", *photos, *options, "--out", out, "--overwrite")
         boxes = b.scores(sides / "val.json", out)["coco"]["bbox"]
         masks = b.scores(b.data / "laboro/val.json", b.detect(b.data / "laboro/val", *options))
         print(

@@ -54,7 +54,9 @@ class Bench:
     def detect(self, images: Path, *options: str | Path) -> Path:
         """Returns the output folder, which the next call replaces."""
         out = self.scratch / "detected"
-        run(self.lyco, "detect", images, "--out", out, "--overlays", "none", *options)
+        run(
+            self.lyco, "detect", images, "--out", out, "--overwrite", "--overlays", "none", *options
+        )
         return out
 
     def frames(self, copies: int) -> Path:

@@ -119,7 +119,7 @@ def compare_whole(setting: Bench, path: Path) -> None:
     photos = sorted((setting.data / "laboro/val").iterdir())[::8]
     out = setting.scratch / "out"
     options = ["--precision", "f32", "--min-score", "0.05"]
-    run(setting.lyco, "detect", *photos, "--model", path, "--out", out, *options)
+    run(setting.lyco, "detect", *photos, "--model", path, "--out", out, "--overwrite", *options)
     found = load(out / "detections.json")
     box_errors, score_errors, overlaps, theirs_count = [], [], [], 0
     for photo, image in zip(photos, found["images"], strict=True):

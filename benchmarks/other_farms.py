@@ -45,7 +45,18 @@ def score_farm(b: Bench, model: str, truth: Path) -> None:
 
 def count_false_fruit(b: Bench, model: str, folder: Path) -> None:
     pictures, out = sorted(folder.iterdir())[2::3], b.scratch / "false"
-    run(b.lyco, "detect", *pictures, "--model", model, "--out", out, "--overlays", "none")
+    run(
+        b.lyco,
+        "detect",
+        *pictures,
+        "--model",
+        model,
+        "--out",
+        out,
+        "--overwrite",
+        "--overlays",
+        "none",
+    )
     found = load(out / "run.json")["totals"]["sightings"]
     print(
         f"  {folder.name:9}{found} false fruit in {len(pictures)}: {found / len(pictures):.2f} each"

@@ -42,7 +42,17 @@ def measure(
     """Each sized sighting, with its annotation's `key`."""
     out = b.scratch / "out"
     depth = ["--depth", str(folder / "depth"), "--rig", str(rig), "--camera", CAMERA]
-    run(b.lyco, "detect", folder / "color", *depth, "--detections", masks, "--out", out)
+    run(
+        b.lyco,
+        "detect",
+        folder / "color",
+        *depth,
+        "--detections",
+        masks,
+        "--out",
+        out,
+        "--overwrite",
+    )
     coco = load(masks)
     names = {image["id"]: image["file_name"].removeprefix("color/") for image in coco["images"]}
     by_image = defaultdict(list)

@@ -36,7 +36,7 @@ def measure(b: Bench, rig: str, step_mm: int, with_model: bool) -> None:
     folder, out = simulated(b, rig, step_mm), b.scratch / "out"
     source = folder / "row.mp4" if rig == "video" else folder
     masks = [] if with_model else ["--detections", str(folder / "truth/detections.json")]
-    run(b.lyco, "survey", source, "--out", out, "--pictures", "none", *masks)
+    run(b.lyco, "survey", source, "--out", out, "--overwrite", "--pictures", "none", *masks)
     found = score(
         folder, out, *(("all.json", "visible") if with_model else ("detections.json", "detected"))
     )

@@ -28,7 +28,7 @@ def survey(b: Bench, folder: Path, *options: str | Path) -> tuple[float, float]:
         return usage.ru_utime + usage.ru_stime
 
     before = used()
-    finished = run(b.lyco, "survey", folder, "--out", b.scratch / "out", *options)
+    finished = run(b.lyco, "survey", folder, "--out", b.scratch / "out", "--overwrite", *options)
     return used() - before, finished.peak_mb
 
 

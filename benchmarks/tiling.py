@@ -53,7 +53,18 @@ def main(b: Bench) -> None:
         file, out = b.scratch / "truth.json", b.scratch / "out"
         file.write_text(json.dumps(labels))
         inputs = [folder / image["file_name"] for image in labels["images"]]
-        done = run(b.lyco, "detect", *inputs, "--out", out, "--tiles", tiles, "--overlays", "none")
+        done = run(
+            b.lyco,
+            "detect",
+            *inputs,
+            "--out",
+            out,
+            "--overwrite",
+            "--tiles",
+            tiles,
+            "--overlays",
+            "none",
+        )
         at_half = b.scores(file, out)["matches"][1]
         recall, precision = at_half["recall"], at_half["precision"]
         print(f"{name:20}recall {recall:.3f}, precision {precision:.3f}, {done.seconds:.2f} s")
