@@ -34,6 +34,7 @@ outputs:
         - lcms2
         - librealsense 2.56.* *cpu
         - cli11
+        - cpp-httplib 0.43.*
         - fmt
         - indicators
         - inja

@@ -1,5 +1,6 @@
 configure_file(core/version.h.in ${PROJECT_BINARY_DIR}/generated/lyco/core/version.h)
 lyco_embed_templates(report/pages report/templates.h.in lyco/report/templates.h)
+lyco_embed_templates(review/page/files review/page/files.h.in lyco/review/page_files.h)
 
 # A layer sees the headers of its own links, and of their PUBLIC ones. Those that keep io PRIVATE
 # hand no files on, so detect, tracking and pipeline cannot touch any.
@@ -19,16 +20,19 @@ lyco_layer(eval PUBLIC lyco_io)
 lyco_layer(study PUBLIC lyco_sources lyco_eval)
 lyco_layer(report PUBLIC lyco_study PRIVATE pantor::inja)
 lyco_layer(run PUBLIC lyco_report PRIVATE PkgConfig::sqlite)
+lyco_layer(review PUBLIC lyco_run PRIVATE OpenSSL::Crypto)
+# Its header alone: its target would have every command load a TLS library.
+target_include_directories(lyco_review SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})
 lyco_layer(simulate PUBLIC lyco_io)
 lyco_layer(api PUBLIC lyco_run)
-lyco_layer(cli PUBLIC CLI11::CLI11 lyco_run lyco_simulate PRIVATE indicators::indicators)
+lyco_layer(cli PUBLIC CLI11::CLI11 lyco_review lyco_simulate PRIVATE indicators::indicators)
 target_compile_definitions(lyco_cli PUBLIC CLI11_COMPILE)
 # The commands name what lyco-train and the ONNX module do, without linking either.
 foreach(layer train onnx)
   lyco_headers_of(${layer} headers)
   target_include_directories(lyco_cli PUBLIC ${headers})
 endforeach()
-foreach(layer trial sources study report run api cli)
+foreach(layer trial sources study report run review api cli)
   target_compile_options(lyco_${layer} PRIVATE -O1)  # Little in them is hot, and they are slow to optimise.
 endforeach()
 

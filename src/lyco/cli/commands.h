@@ -8,6 +8,7 @@ namespace lyco {
 void add_detect_command(Program& program);
 void add_survey_command(Program& program);
 void add_markers_command(Program& program);
+void add_review_command(Program& program);
 void add_merge_command(Program& program);
 void add_export_command(Program& program);
 void add_completion_commands(Program& program);

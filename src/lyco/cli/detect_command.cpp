@@ -8,6 +8,15 @@
 
 namespace lyco {
 
+void print_next_steps(const Totals& totals, const fs::path& out) {
+  fmt::print("Report: {}\n", (out / kReportName).string());
+  if (!totals.looks_unfamiliar()) return;
+  fmt::print(
+      "The model is less sure here than on the farms that it knows. To learn how far off\n"
+      "it is, and to teach it: lyco review {}\n",
+      out.string());
+}
+
 Exit print_outcome(const Totals& totals, const fs::path& out) {
   fmt::print("{} of fruit in {}: {} ripe, {} unripe\n", counted(totals.fruit, "sighting"),
              counted(totals.images - totals.failed(), "image"), totals.ripe, totals.unripe);
@@ -20,7 +29,7 @@ Exit print_outcome(const Totals& totals, const fs::path& out) {
   if (totals.failed() > 0) fmt::print("{} failed\n", counted(totals.failed(), "image"));
   if (totals.from_footage)
     fmt::print("A fruit is sighted in many frames; `lyco survey` counts each once.\n");
-  fmt::print("Report: {}\n", (out / kReportName).string());
+  print_next_steps(totals, out);
   return totals.failed() > 0 ? Exit::kPartlyDone : Exit::kDone;
 }
 

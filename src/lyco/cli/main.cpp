@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
   lyco::add_detect_command(program);
   lyco::add_survey_command(program);
   lyco::add_markers_command(program);
+  lyco::add_review_command(program);
   lyco::add_summarize_command(program);
   lyco::add_harvest_command(program);
   lyco::add_merge_command(program);

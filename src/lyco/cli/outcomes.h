@@ -9,6 +9,9 @@ namespace lyco {
 struct SurveyResult;
 struct Totals;
 
+/// Names the report, and suggests a review if the model seems out of its depth.
+void print_next_steps(const Totals& totals, const fs::path& out);
+
 Exit print_outcome(const Totals& totals, const fs::path& out);
 Exit print_outcome(const SurveyResult& result, const fs::path& out);
 

@@ -16,7 +16,7 @@ Exit print_outcome(const SurveyResult& result, const fs::path& out) {
              counted(totals.images - totals.failed(), "image"));
   if (totals.failed() > 0) fmt::print("{} failed\n", counted(totals.failed(), "image"));
   if (without_count > 0) fmt::print("{} without a count\n", counted(without_count, "plot"));
-  fmt::print("Report: {}\n", (out / kReportName).string());
+  print_next_steps(totals, out);
   return totals.failed() == 0 && without_count == 0 ? Exit::kDone : Exit::kPartlyDone;
 }
 

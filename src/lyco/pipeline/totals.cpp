@@ -5,6 +5,16 @@
 #include "lyco/core/text.h"
 
 namespace lyco {
+namespace {
+
+// Lower scores are left out, so that --min-score does not matter. benchmarks/review.py gives the
+// shares of middling ones.
+constexpr double kMiddlingScore = 0.35;
+constexpr double kHighScore = 0.65;
+constexpr double kUnfamiliarShare = 0.45;
+constexpr int kFewestScores = 30;
+
+}  // namespace
 
 ImageCounts ImageCounts::of(const FrameResult& result, const std::vector<FruitClass>& classes) {
   const std::vector<int> kinds = kinds_of(classes);
@@ -48,7 +58,12 @@ void Totals::add(const FrameResult& result) {
     }
     ++by_class[one.class_index];
     if (one.red_fraction) ++(ripe_by_colour(*one.red_fraction) ? red : not_red);
+    if (one.score >= kMiddlingScore) ++(one.score >= kHighScore ? sure : unsure);
   }
+}
+
+bool Totals::looks_unfamiliar() const {
+  return sure + unsure >= kFewestScores && unsure > kUnfamiliarShare * (sure + unsure);
 }
 
 std::vector<std::string> Totals::warnings() const {

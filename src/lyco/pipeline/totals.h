@@ -36,11 +36,15 @@ struct Totals {
   std::vector<int> by_class = std::vector<int>(classes.size());
   int red = 0;  ///< Fruit that are ripe by the colour rule, and that are not.
   int not_red = 0;
+  int sure = 0;  ///< Fruit with a high score, and with a middling one.
+  int unsure = 0;
   DepthCheck depth_check;
 
   void add(const FrameResult& result);
   int failed() const { return static_cast<int>(failures.size()); }
   std::vector<std::string> warnings() const;
+  /// Whether the scores are lower than on a farm that the model learnt from.
+  bool looks_unfamiliar() const;
 };
 
 }  // namespace lyco

@@ -87,7 +87,8 @@ void DetectionPage::show(const FrameResult& result, std::string_view overlay) {
   pictures_[{result.frame.file, result.frame.number}] = std::move(picture);
 }
 
-std::string DetectionPage::render(const Totals& totals, const DetectorInfo& info) const {
+std::string DetectionPage::render(const Totals& totals, const DetectorInfo& info,
+                                  const std::string& remark) const {
   const auto pictures = std::views::values(pictures_);
   Page page{
       .title = "Tomato counts",
@@ -104,6 +105,7 @@ std::string DetectionPage::render(const Totals& totals, const DetectorInfo& info
                   {pictures.begin(), pictures.end()}}};
   page.warnings = totals.warnings();
   if (totals.from_footage) page.subtitle += " To count each fruit once, use lyco survey.";
+  page.subtitle += remark;
   if (totals.rejected > 0) {
     page.headlines.insert(page.headlines.begin() + 3,
                           {std::to_string(totals.rejected), "rejected by depth"});

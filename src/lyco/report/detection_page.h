@@ -27,7 +27,9 @@ class DetectionPage {
   void show(const FrameResult& result, std::string_view overlay);
 
   const std::vector<ImageCounts>& images() const { return images_; }
-  std::string render(const Totals& totals, const DetectorInfo& info) const;
+  /// `remark` ends the subtitle.
+  std::string render(const Totals& totals, const DetectorInfo& info,
+                     const std::string& remark = "") const;
 
  private:
   std::vector<FruitClass> classes_;

@@ -62,31 +62,8 @@ Chart count_chart(const Scores& scores) {
           .series = {images, {.name = "exact count", .points = {{0, 0}, cv::Point(most, most)}}}};
 }
 
-Page::Picture draw_errors(const cv::Mat& pixels, const LabelledImage& truth,
-                          const LabelledImage& found, double min_score) {
-  Matcher matcher(truth, found, Geometry::kMask);
-  const Matching& matching = matcher.match({.min_score = min_score});
-  Overlay overlay(pixels, kPictureLongSide);
-  for (std::size_t i = 0; const Instance& instance : found.instances) {
-    const Outcome outcome = matching.found[i++];
-    if (outcome == Outcome::kPaired) overlay.draw(instance, colour::kFruit);
-    if (outcome == Outcome::kUnpaired) {
-      overlay.draw(instance, colour::kFalse, format_figure(score_of(instance), 2));
-    }
-  }
-  for (std::size_t i = 0; const Instance& instance : truth.instances) {
-    if (matching.truth[i++] == Outcome::kUnpaired) overlay.draw(instance, colour::kMissed);
-  }
-  const auto [tp, fp, fn] = Tally::of(matching);
-  return {fmt::format("{}: {} found, {} missed, {} false", truth.name, tp, fn, fp),
-          embed_picture(overlay.picture())};
-}
-
 void add_worst_images(const Scores& scores, const Labels& truth, const Labels& found, Page& page) {
-  page.gallery = {"The worst images",
-                  {{"found", css_colour(colour::kFruit)},
-                   {"missed", css_colour(colour::kMissed)},
-                   {"false alarm", css_colour(colour::kFalse)}}};
+  page.gallery = {"The worst images", error_keys()};
   if (scores.classes.size() > 1) {
     page.gallery.title += " (a fruit with the wrong class counts as missed, and as a false alarm)";
   }
@@ -108,6 +85,32 @@ void add_worst_images(const Scores& scores, const Labels& truth, const Labels& f
 }
 
 }  // namespace
+
+Page::Picture draw_errors(const cv::Mat& pixels, const LabelledImage& truth,
+                          const LabelledImage& found, double min_score) {
+  Matcher matcher(truth, found, Geometry::kMask);
+  const Matching& matching = matcher.match({.min_score = min_score});
+  Overlay overlay(pixels, kPictureLongSide);
+  for (std::size_t i = 0; const Instance& instance : found.instances) {
+    const Outcome outcome = matching.found[i++];
+    if (outcome == Outcome::kPaired) overlay.draw(instance, colour::kFruit);
+    if (outcome == Outcome::kUnpaired) {
+      overlay.draw(instance, colour::kFalse, format_figure(score_of(instance), 2));
+    }
+  }
+  for (std::size_t i = 0; const Instance& instance : truth.instances) {
+    if (matching.truth[i++] == Outcome::kUnpaired) overlay.draw(instance, colour::kMissed);
+  }
+  const auto [tp, fp, fn] = Tally::of(matching);
+  return {fmt::format("{}: {} found, {} missed, {} false", truth.name, tp, fn, fp),
+          embed_picture(overlay.picture())};
+}
+
+std::vector<Page::Key> error_keys() {
+  return {{"found", css_colour(colour::kFruit)},
+          {"missed", css_colour(colour::kMissed)},
+          {"false alarm", css_colour(colour::kFalse)}};
+}
 
 std::string evaluation_page(const Scores& scores, const Labels& truth, const Labels& found) {
   Page page{

@@ -208,8 +208,8 @@ TextTable plot_summary(const SurveyResult& result) {
 
 bool is_own_column(std::string_view name) {
   static const std::set<std::string> kKeys = [] {
-    std::set<std::string> keys{"side", "survey",
-                               "plots"};  // Of faces.csv, and of a season's tables.
+    // Of faces.csv, of a season's tables, and from `lyco review`.
+    std::set<std::string> keys{"side", "survey", "plots", "reviewed"};
     for (const Column& column : plot_table({}, {}, {}).columns)
       keys.insert(column_key(column.name));
     return keys;

@@ -11,6 +11,7 @@
 #include "lyco/run/detection_files.h"
 #include "lyco/run/numbered_videos.h"
 #include "lyco/run/process_frames.h"
+#include "lyco/run/survey_record.h"
 #include "lyco/sources/reread.h"
 
 namespace lyco {
@@ -28,11 +29,10 @@ void write_tables(const SurveyResult& result, const SurveyOptions& options,
   if (std::ranges::any_of(counted.frames, [](auto& frame) { return !frame.side.empty(); }))
     sheets.push_back(face_table(counted, result.sums));
   sheets.push_back(fruit_table(counted, result.sums));
-  for (const Table& table : sheets) write_csv(folder.staged(table.name + ".csv"), table);
+  write_sheets(std::move(sheets), folder.staged(""));
   write_csv(folder.staged("sightings.csv"), sighting_table(result));
   if (options.tracks) write_csv(folder.staged("tracks.csv"), track_table(result));
-  if (sheets.back().size > kMostFruitInWorkbook) sheets.pop_back();
-  write_workbook(folder.staged(kPlotsWorkbookName), sheets);
+  write_file(folder.staged(kSurveyRecordName), to_text(survey_record(result)) + "\n");
 }
 
 void copy_pictures(const CountedRows& counted, Share share, const OutputFolder& folder,
@@ -55,7 +55,13 @@ void copy_pictures(const CountedRows& counted, Share share, const OutputFolder& 
 std::vector<std::string> survey_file_names() {
   return {"fruit.csv",  kPlotsName,    "faces.csv",      kPlotsWorkbookName,
           kReportName,  kPicturesName, kImagesTableName, "sightings.csv",
-          "tracks.csv", kOverlaysName, kShardName};
+          "tracks.csv", kOverlaysName, kShardName, kSurveyRecordName};
+}
+
+void write_sheets(std::vector<Table> sheets, const fs::path& folder) {
+  for (const Table& table : sheets) write_csv(folder / (table.name + ".csv"), table);
+  if (sheets.back().size > kMostFruitInWorkbook) sheets.pop_back();
+  write_workbook(folder / kPlotsWorkbookName, sheets);
 }
 
 void write_survey_files(const SurveyResult& result, const SurveyOptions& options,

@@ -32,10 +32,10 @@ Browser::Browser(const fs::path& profile) {
     throw Error("no socket");
   socket_ = ends[0];
   setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &kPatience, sizeof kPatience);
-  // Chromium reads commands from descriptor 3 and answers on 4. It may reach no host.
+  // Chromium reads commands from descriptor 3 and answers on 4. It may reach no other computer.
   std::string command = fmt::format(
       "exec chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage "
-      "--disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
+      "--disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "
       "--window-size=1200,900 --remote-debugging-pipe --user-data-dir='{}' "
       "3<&0 4<&0 </dev/null >/dev/null 2>&1",
       profile.string());
@@ -85,11 +85,13 @@ Json Browser::call(const std::string& method, const Json& parameters) {
   }
 }
 
-void Browser::open(const fs::path& page) {
-  call("Page.navigate", {{"url", "file://" + fs::absolute(page).string()}});
-  if (!comes_true("location.protocol === 'file:' && document.readyState === 'complete'")) {
-    throw Error("{}: does not load", page.string());
-  }
+void Browser::open(const fs::path& page) { visit("file://" + fs::absolute(page).string()); }
+
+void Browser::visit(const std::string& address) {
+  value("window.isLeft = true");
+  call("Page.navigate", {{"url", address}});
+  if (!comes_true("!window.isLeft && document.readyState === 'complete'"))
+    throw Error("{}: does not load", address);
 }
 
 Json Browser::value(const std::string& expression) {
@@ -118,15 +120,27 @@ void Browser::click(const std::string& selector, cv::Point2d offset) {
   click_at(selector, to_text({offset.x, offset.y}));
 }
 
-void Browser::click_at(const std::string& selector, const std::string& offset) {
-  const Json at = value(fmt::format(
+Json Browser::point_in(const std::string& selector, const std::string& offset) {
+  return value(fmt::format(
       "{{ {0}.scrollIntoView({{block: 'center'}}); const box = {0}.getBoundingClientRect();"
       "const [x, y] = {1}; [box.x + x, box.y + y] }}",
       element(selector), offset));
-  for (const char* type : {"mousePressed", "mouseReleased"}) {
-    call("Input.dispatchMouseEvent",
-         {{"type", type}, {"x", at[0]}, {"y", at[1]}, {"button", "left"}, {"clickCount", 1}});
-  }
+}
+
+void Browser::mouse(const char* type, const Json& at) {
+  call("Input.dispatchMouseEvent",
+       {{"type", type}, {"x", at[0]}, {"y", at[1]}, {"button", "left"}, {"clickCount", 1}});
+}
+
+void Browser::click_at(const std::string& selector, const std::string& offset) {
+  const Json at = point_in(selector, offset);
+  for (const char* type : {"mousePressed", "mouseReleased"}) mouse(type, at);
+}
+
+void Browser::drag(const std::string& selector, cv::Point2d from, cv::Point2d to) {
+  mouse("mousePressed", point_in(selector, to_text({from.x, from.y})));
+  const Json end = point_in(selector, to_text({to.x, to.y}));
+  for (const char* type : {"mouseMoved", "mouseReleased"}) mouse(type, end);
 }
 
 void Browser::press(const std::string& key, int key_code) {

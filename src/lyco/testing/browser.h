@@ -23,6 +23,8 @@ class Browser {
   ~Browser();
 
   void open(const fs::path& page);
+  /// A page of a test's own server, on 127.0.0.1.
+  void visit(const std::string& address);
   /// The value of a JavaScript expression, or of the promise that it gives.
   Json value(const std::string& expression);
   /// Waits for the expression to be true, and says whether it came to be.
@@ -34,6 +36,8 @@ class Browser {
   /// At so many pixels from its top left corner.
   void click(const std::string& selector, cv::Point2d offset);
 
+  void drag(const std::string& selector, cv::Point2d from, cv::Point2d to);
+
   void press(const std::string& key, int key_code);
 
   /// What the pages' scripts have thrown.
@@ -41,6 +45,8 @@ class Browser {
 
  private:
   Json call(const std::string& method, const Json& parameters);
+  Json point_in(const std::string& selector, const std::string& offset);
+  void mouse(const char* type, const Json& at);
   void click_at(const std::string& selector, const std::string& offset);
 
   pid_t process_ = 0;

@@ -144,7 +144,6 @@ class Adder {
       sum.by_side[side] = figures(faces[side], coverage);
   }
 
- private:
   PlotFigures add_up(const std::vector<int>& fruit) const {
     std::vector<int> by_class(kinds_.size());
     int count = 0;
@@ -178,6 +177,7 @@ class Adder {
             .by_class = {by_class.begin(), by_class.end()}};
   }
 
+ private:
   const CountedRows& counted_;
   const PlotSums& sums_;
   std::vector<int> kinds_;
@@ -260,6 +260,25 @@ double PlotSum::length_mm() const {
   double length = 0;
   for (const PlotPart& part : plot.parts) length += part.end_mm - part.start_mm;
   return length / std::max(videos_of(plot), 1);
+}
+
+void add_up_again(const CountedRows& counted, PlotSums& sums) {
+  for (PlotSum& sum : sums.plots) sum.fruit.clear();
+  const std::vector<int> kinds = kinds_of(counted.classes);
+  sums.fruit_count = 0;
+  for (int i = 0; i < std::ssize(counted.fruit); ++i) {
+    if (const auto plot = sums.plot_of[i]) sums.plots[*plot].fruit.push_back(i);
+    sums.fruit_count += kinds.at(counted.fruit[i].class_index) == 0 ? 1 : 0;
+  }
+  const Adder adder(counted, sums, /*min_coverage=*/0);
+  for (PlotSum& sum : sums.plots) {
+    if (sum.whole.count) sum.whole = adder.add_up(sum.fruit);
+    for (auto& [side, figures] : sum.by_side) {
+      std::vector<int> of_face = sum.fruit;
+      std::erase_if(of_face, [&](int i) { return counted.fruit[i].side != side; });
+      if (figures.count) figures = adder.add_up(of_face);
+    }
+  }
 }
 
 int PlotSums::without_count() const {

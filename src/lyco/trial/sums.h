@@ -62,6 +62,10 @@ struct PlotSums {
 
 PlotSums sum_plots(const CountedRows& counted, const Layout& layout, const SurveyOptions& options);
 
+/// After fruit were added, removed or regraded: sums those plots and faces that have a count again,
+/// from `plot_of`, `diameter_mm` and `weight_g`.
+void add_up_again(const CountedRows& counted, PlotSums& sums);
+
 /// What makes the sums doubtful, as warnings.
 std::vector<std::string> doubts_about(const CountedRows& counted, const PlotSums& sums,
                                       const SurveyOptions& options);
