@@ -30,6 +30,7 @@ void keep_freed_memory() {
 Exit run_training(const TrainOptions& options, Progress& progress) {
   keep_freed_memory();
   const TrainResult result = train(options, progress);
+  if (!result.counts.empty()) fmt::print("Count:  {}\n", result.counts);
   if (result.before) print_figures("Before:", *result.before);
   if (result.after) print_figures("After:", *result.after);
   fmt::print("Model:  {}\nReport: {}\n", result.model.string(), result.report.string());

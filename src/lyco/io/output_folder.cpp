@@ -1,21 +1,17 @@
 #include "lyco/io/output_folder.h"
 
-#include <sys/file.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <set>
 #include <sstream>
 #include <utility>
 
 #include "lyco/core/error.h"
 #include "lyco/core/version.h"
+#include "lyco/io/review_files.h"
 
 namespace lyco {
 namespace {
 
-/// Also names the command that has published there, should run.json go missing.
-constexpr const char* kLockName = ".lyco-lock";
 constexpr const char* kStagingName = ".lyco-staging";
 /// Lists the files that lyco wrote in subfolders, each ended by a zero byte.
 constexpr const char* kContentsName = ".lyco-files";
@@ -74,6 +70,15 @@ void move_into_place(const fs::path& from, const fs::path& to) {
       file.string(), command);
 }
 
+/// Edits belong to the results that they were made on. They are a user's work, so they are kept.
+void set_review_aside(const fs::path& folder) {
+  if (!fs::exists(folder / kEditLogName)) return;
+  int number = 1;
+  const auto aside = [&] { return folder / fmt::format("{}-{}", kReviewName, number); };
+  while (fs::exists(aside())) ++number;
+  fs::rename(folder / kReviewName, aside());
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(fs::path path, std::string command, std::vector<std::string> names)
@@ -81,19 +86,7 @@ OutputFolder::OutputFolder(fs::path path, std::string command, std::vector<std::
       command_(std::move(command)),
       names_(std::move(names)),
       staging_(path_ / kStagingName),
-      lock_(nullptr, std::fclose) {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  lock_.reset(std::fopen((path_ / kLockName).c_str(), "a"));
-  if (!lock_) {
-    throw Error("{}: cannot be written: {}", path_.string(),
-                error ? error.message() : std::generic_category().message(errno));
-  }
-  // Some network file systems have no locks; only a lock that is held stops the run.
-  if (flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw Error("{}: is in use by another lyco; wait for it, or choose another --out",
-                path_.string());
-  }
+      lock_(path_) {
   if (results_in(staging_).command == command_) move_in();
   require_own_names();
   fs::remove_all(staging_);
@@ -111,7 +104,8 @@ void OutputFolder::publish(Json details) {
   details.update({{"command", command_},
                   {"lyco_version", kVersion},
                   {"format_version", kResultsFormatVersion},
-                  {"files", written}});
+                  {"files", written},
+{"started_in", fs::proximate(fs::current_path(), path_)}});
   stage_contents();
   write_file(staged(kRunName), to_text(details, 2) + "\n");
   move_in();
@@ -154,7 +148,8 @@ void OutputFolder::remove_stale_contents() const {
 /// After a kill at any point, calling this again finishes the job.
 void OutputFolder::move_in() const {
   const Results fresh = results_in(staging_);
-  write_plainly(path_ / kLockName, command_);
+  write_plainly(path_ / kLockName, command_);  // Should run.json go missing.
+  set_review_aside(path_);
   fs::remove(path_ / kRunName);
   remove_stale_contents();
   for (const std::string& name : names_) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lyco/io/files.h"
+#include "lyco/io/folder_lock.h"
 #include "lyco/io/json.h"
 
 namespace lyco {
@@ -43,7 +44,7 @@ class OutputFolder {
   std::string command_;
   std::vector<std::string> names_;
   fs::path staging_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_;
+  FolderLock lock_;
 };
 
 /// Removes what an unfinished run saved in `folder`.

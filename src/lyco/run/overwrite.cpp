@@ -6,6 +6,7 @@
 #include "lyco/core/error.h"
 #include "lyco/io/file_head.h"
 #include "lyco/io/output_folder.h"
+#include "lyco/io/review_files.h"
 #include "lyco/run/journal.h"
 
 namespace lyco {
@@ -70,6 +71,7 @@ void require_replaceable(const fs::path& out, const NewRun& run) {
     throw Error("{}: holds {}; choose another --out, or give --overwrite to replace that",
                 out.string(), what);
   };
+  if (fs::exists(out / kEditLogName)) refuse("edits from `lyco review`");
   const int earlier_shard = earlier.value("/shard/number"_json_pointer, 0);
   if (run.shard && earlier_shard == 0) refuse("a whole run's results, and this is only a shard");
   if (run.shard && earlier_shard != run.shard->number)

@@ -24,7 +24,7 @@ struct NewRun {
 };
 
 /// Refuses to replace finished results in `out` that `run` would not make anew: those of other
-/// files, of another shard, or of a whole run where `run` is a shard.
+/// files, with edits from a review, of another shard, or of a whole run where `run` is a shard.
 void require_replaceable(const fs::path& out, const NewRun& run);
 
 }  // namespace lyco

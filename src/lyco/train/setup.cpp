@@ -9,6 +9,7 @@
 #include "lyco/io/labels/pairing.h"
 #include "lyco/io/labels/pixels.h"
 #include "lyco/io/labels/split.h"
+#include "lyco/io/review_files.h"
 #include "lyco/io/rle.h"
 #include "lyco/measure/ripeness.h"
 #include "lyco/net/architectures.h"
@@ -28,7 +29,9 @@ void set_aside_validation(Setup& setup, std::uint64_t seed, Progress& progress) 
   }
   // Neighbouring photos show the same plants, so larger sets give up runs of them.
   const int neighbours = std::clamp(static_cast<int>(first.images.size()) / 30, 1, 5);
-  Split split = split_labels(first, {.val_share = 0.15, .neighbours = neighbours, .seed = seed});
+  // A review has few pictures, and its user wants to know what they gained.
+  const double share = first.source.string().ends_with(kCheckedLabelsName) ? 1.0 / 3 : 0.15;
+  Split split = split_labels(first, {.val_share = share, .neighbours = neighbours, .seed = seed});
   progress.note(fmt::format("Setting aside {} of {} for validation; --val names your own.",
                             split.val.images.size(), counted(first.images.size(), "image")));
   first = std::move(split.train);
@@ -164,7 +167,9 @@ std::string fingerprint_of(const Labels& labels, std::set<std::string>& images) 
 
 }  // namespace
 
-Setup set_up(const TrainOptions& options, Progress& progress) {
+Setup set_up(TrainOptions options, Progress& progress) {
+  for (fs::path& source : options.train) source = labels_to_learn(source);
+  if (!options.val.empty()) options.val = labels_to_learn(options.val);
   if (options.paper_recipe() &&
       (options.architecture.empty() || architecture_named(options.architecture).paper_rate == 0)) {
     throw UsageError("--recipe paper needs --arch maskrcnn-r50, maskrcnn-r101 or maskrcnn-x101");

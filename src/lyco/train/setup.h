@@ -15,6 +15,6 @@ struct Setup {
   std::string fingerprint;  ///< Changes with anything that changes the run's result.
 };
 
-Setup set_up(const TrainOptions& options, Progress& progress);
+Setup set_up(TrainOptions options, Progress& progress);
 
 }  // namespace lyco

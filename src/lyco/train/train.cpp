@@ -249,14 +249,19 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
   run.announce();
   run.learn();
   const Model model = run.finish();
+  std::optional<CountCheck> counts;
+  if (setup.val) {
+    counts = check_counts(setup.start.fine_tuning ? &setup.start.model : nullptr, model, *setup.val,
+                          kDeviceNames.at(static_cast<std::size_t>(options.device)));
+  }
 
   History history = run.history();
-  TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName};
+  TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName, .counts = counts ? counts->summary() : ""};
   const std::vector<std::string> warnings = judge(run, setup, history, result);
   for (const std::string& warning : warnings) progress.warn(warning);
   write_file(folder.staged(kModelName), encode_model(model));
   write_file(folder.staged(kReportName),
-             training_page(setup, history, options.paper_recipe(), warnings));
+             training_page(setup, history, counts, options.paper_recipe(), warnings));
   folder.publish({{"settings",
                    {{"architecture", model.architecture},
                     {"start", setup.start.origin},
@@ -271,6 +276,7 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
                     {"val", options.val}}},
                   {"train_images", run.image_count()},
                   {"val_images", setup.val ? setup.val->images.size() : 0},
+                  {"counts", counts ? counts->record() : Json()},
                   {"history", history}});
   fs::remove(options.out / kCheckpointName);
   return result;

@@ -56,7 +56,7 @@ TextTable validation_table(const History& history) {
 
 }  // namespace
 
-std::string training_page(const Setup& setup, const History& history, bool paper_recipe,
+std::string training_page(const Setup& setup, const History& history, const std::optional<CountCheck>& counts, bool paper_recipe,
                           const std::vector<std::string>& warnings) {
   Page page{
       .title = "Training",
@@ -79,7 +79,8 @@ std::string training_page(const Setup& setup, const History& history, bool paper
     page.charts.push_back(validation_chart(history));
     page.tables = {validation_table(history)};
   }
-  return render_page("page.html", page);
+  if (counts) counts->lead(page);
+  return render_page("training.html", page);
 }
 
 }  // namespace lyco
