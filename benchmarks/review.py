@@ -13,11 +13,12 @@ import statistics
 import subprocess
 import urllib.request
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from harness import Bench, bench, load, run
+from harness import Bench, bench, load, models_to_score, run
 
 DRAWS = 200
 SAMPLE = 8
@@ -193,8 +194,18 @@ def time_opening(b: Bench, name: str, out: Path) -> None:
     print(f"{name}, {size}: opens in {seconds:.2f} s; an edit: {spread(edits)}")
 
 
+def middling_scores(b: Bench) -> None:
+    """`detect` suggests a review from a share of 45%."""
+    for model, photos in product(models_to_score(), ("laboro/val", "unseen/led", "unseen/field")):
+        found = load(b.detect(b.data / photos, "--model", model) / "detections.json")
+        scores = [one["score"] for one in found["annotations"] if one["score"] >= 0.35]
+        share = statistics.mean(score < 0.65 for score in scores)
+        print(f"{model} on {photos}: {share:.0%} of the scores from 0.35 are under 0.65")
+
+
 def main(b: Bench) -> None:
     random.seed(0)
+    middling_scores(b)
     out = b.detect(b.data / "unseen/led")
     small, large, survey = (b.scratch / name for name in ("small", "large", "survey"))
     for copy in (small, large):

@@ -104,8 +104,9 @@ void OutputFolder::publish(Json details) {
   details.update({{"command", command_},
                   {"lyco_version", kVersion},
                   {"format_version", kResultsFormatVersion},
-                  {"files", written},
-{"started_in", fs::proximate(fs::current_path(), path_)}});
+                  {"files", written}});
+  // The inputs are as they were typed, and `lyco review` has to find them again.
+  if (details.contains("inputs")) details["started_in"] = fs::proximate(fs::current_path(), path_);
   stage_contents();
   write_file(staged(kRunName), to_text(details, 2) + "\n");
   move_in();

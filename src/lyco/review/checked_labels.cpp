@@ -22,7 +22,8 @@ const CheckedLabels::Image* CheckedLabels::image_of(int picture, const Results& 
   }
   if (!pixels.empty()) image.size = pixels.size();
   if (frame) {
-    image.name = fmt::format("checked-frames/{:06}.jpg", picture + 1);
+    // Hidden, so that no later run takes them for photos.
+    image.name = fmt::format(".frames/{:06}.jpg", picture + 1);
     write_file(results.folder / kReviewName / image.name, encode_image(pixels, ".jpg"));
   }
   return &(images_[picture] = image);
@@ -52,6 +53,8 @@ void CheckedLabels::write(const RunFolder& run, const Corrections& corrections,
       const std::optional<Mask> mask = run.mask_of(corrections.fruit(id));
       labelled.instances.push_back(mask ? Instance::of(*mask) : Instance::of(Box::of(box)));
       labelled.instances.back().class_index = whole.class_index;
+      // By their scores, training knows the outlines that the model drew itself.
+      if (!corrections.fruit(id).added) labelled.instances.back().score = whole.confidence;
     }
     for (const cv::Rect& box : results.left_out[picture]) {
       labelled.instances.push_back(Instance::of(Box::of(box)));

@@ -57,6 +57,8 @@ cv::Mat PictureStore::read(int picture) {
     throw Error("{}: failed in the run", results_->pictures[picture].name);
   const cv::Mat image = within(source.file.string(), [&] {
     if (!source.frame) return read_image(source.file);
+    if (is_image_name(source.file))
+      return read_page(source.file, pages_of(source.file).at(*source.frame));
     const std::scoped_lock lock(footage_mutex_);
     return read_frame(source.file, *source.frame,
                       reels_.at(source_named(results_->pictures[picture].name).file));

@@ -55,7 +55,7 @@ void copy_pictures(const CountedRows& counted, Share share, const OutputFolder& 
 std::vector<std::string> survey_file_names() {
   return {"fruit.csv",  kPlotsName,    "faces.csv",      kPlotsWorkbookName,
           kReportName,  kPicturesName, kImagesTableName, "sightings.csv",
-          "tracks.csv", kOverlaysName, kShardName, kSurveyRecordName};
+          "tracks.csv", kOverlaysName, kShardName,       kSurveyRecordName};
 }
 
 void write_sheets(std::vector<Table> sheets, const fs::path& folder) {

@@ -256,7 +256,9 @@ TrainResult train(const TrainOptions& options, Progress& progress) {
   }
 
   History history = run.history();
-  TrainResult result{.model = options.out / kModelName, .report = options.out / kReportName, .counts = counts ? counts->summary() : ""};
+  TrainResult result{.model = options.out / kModelName,
+                     .report = options.out / kReportName,
+                     .counts = counts ? counts->summary() : ""};
   const std::vector<std::string> warnings = judge(run, setup, history, result);
   for (const std::string& warning : warnings) progress.warn(warning);
   write_file(folder.staged(kModelName), encode_model(model));

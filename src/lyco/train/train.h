@@ -8,7 +8,7 @@ namespace lyco {
 struct TrainResult {
   fs::path model;
   fs::path report;
-  std::string counts;  ///< How well it counts the validation images, in words.
+  std::string counts;             ///< How well it counts the validation images, in words.
   std::optional<Metrics> before;  ///< Of the model that was fine-tuned, unless it made the labels.
   std::optional<Metrics> after;   ///< Where there is a validation set.
 };

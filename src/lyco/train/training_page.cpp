@@ -56,7 +56,8 @@ TextTable validation_table(const History& history) {
 
 }  // namespace
 
-std::string training_page(const Setup& setup, const History& history, const std::optional<CountCheck>& counts, bool paper_recipe,
+std::string training_page(const Setup& setup, const History& history,
+                          const std::optional<CountCheck>& counts, bool paper_recipe,
                           const std::vector<std::string>& warnings) {
   Page page{
       .title = "Training",

@@ -9,7 +9,8 @@
 namespace lyco {
 
 /// The HTML report of a finished run: its figures, and curves of the losses and of validation.
-std::string training_page(const Setup& setup, const History& history, const std::optional<CountCheck>& counts, bool paper_recipe,
+std::string training_page(const Setup& setup, const History& history,
+                          const std::optional<CountCheck>& counts, bool paper_recipe,
                           const std::vector<std::string>& warnings);
 
 }  // namespace lyco
