@@ -83,9 +83,9 @@ std::vector<Detection> Outliner::faint_fruit(const cv::Mat& image) const {
 
 std::vector<Detection> Outliner::look_around(const cv::Mat& image, cv::Point2d centre,
                                              const std::vector<double>& sides) const {
-  std::vector<std::vector<Detection>> looks(2 * sides.size());
+  std::vector<std::vector<Detection>> looks(sides.size());
   tbb::parallel_for(std::size_t{0}, looks.size(), [&](std::size_t i) {
-    looks[i] = whole_fruit_in(close_, image, square_around(centre, sides[i / 2], image.size()),
+    looks[i] = whole_fruit_in(close_, image, square_around(centre, sides[i], image.size()),
                               i % 2 == 1);
   });
   std::vector<Detection> all;

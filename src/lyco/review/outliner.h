@@ -26,7 +26,7 @@ class Outliner {
   const std::vector<FruitClass>& classes() const { return classes_; }
 
  private:
-  /// The whole fruit in squares with these `sides` around `centre`, as they are and mirrored.
+  /// The whole fruit in squares with these `sides` around `centre`, every other one mirrored.
   std::vector<Detection> look_around(const cv::Mat& image, cv::Point2d centre,
                                      const std::vector<double>& sides) const;
 

@@ -32,7 +32,7 @@ std::unique_ptr<RunFolder> open_run(const ReviewOptions& options) {
 std::string model_for(const ReviewOptions& options, const Results& results) {
   if (!options.model.empty()) return options.model;
   const Json& model = results.run.at("model");
-  const std::string name = model.is_null() ? kClassicalName : model.at("name").get<std::string>();
+  std::string name = model.is_null() ? kClassicalName : model.at("name").get<std::string>();
   if (name == kClassicalName) return DetectorOptions().model;
   if (bundled_models().contains(name)) return name;
   const fs::path path = results.located(name);
