@@ -85,8 +85,8 @@ std::vector<Detection> Outliner::look_around(const cv::Mat& image, cv::Point2d c
                                              const std::vector<double>& sides) const {
   std::vector<std::vector<Detection>> looks(sides.size());
   tbb::parallel_for(std::size_t{0}, looks.size(), [&](std::size_t i) {
-    looks[i] = whole_fruit_in(close_, image, square_around(centre, sides[i], image.size()),
-                              i % 2 == 1);
+    looks[i] =
+        whole_fruit_in(close_, image, square_around(centre, sides[i], image.size()), i % 2 == 1);
   });
   std::vector<Detection> all;
   for (std::vector<Detection>& look : looks) std::ranges::move(look, std::back_inserter(all));

@@ -5,6 +5,7 @@
 namespace lyco {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlotPart, row, start_mm, end_mm)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MarkerPair, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlacedMarker, id, row, side, x_mm)
 
 Json survey_record(const SurveyResult& result) {
@@ -14,7 +15,8 @@ Json survey_record(const SurveyResult& result) {
     frames.push_back({frame.name, frame.row, frame.side, frame.size.width, frame.size.height});
   Json plots = Json::array();
   for (const PlotSum& sum : result.sums.plots)
-    plots.push_back({{"parts", sum.plot.parts}, {"frame", sum.frame}});
+    plots.push_back(
+        {{"parts", sum.plot.parts}, {"markers", sum.plot.markers}, {"frame", sum.frame}});
   // fruit.csv has no lengths whose unit is unknown.
   Json places = Json::array();
   for (std::size_t i = 0; i < counted.fruit.size() && !counted.to_scale; ++i) {
@@ -39,6 +41,7 @@ void restore_survey(const Json& record, SurveyResult& result) {
   for (std::size_t i = 0; PlotSum& sum : result.sums.plots) {
     const Json& plot = record.at("plots").at(i++);
     plot.at("parts").get_to(sum.plot.parts);
+    plot.at("markers").get_to(sum.plot.markers);
     plot.at("frame").get_to(sum.frame);
   }
   for (std::size_t i = 0; const Json& place : record.at("places")) {
