@@ -1,7 +1,11 @@
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <ranges>
 
 #include "images.h"
 #include "lyco/api/in_memory.h"
@@ -108,6 +112,17 @@ SurveyResult result_of(const SharedSurvey& survey) {
   return result;
 }
 
+using Pose = std::array<std::array<double, 4>, 4>;
+
+Place place_of(nb::handle row, std::optional<double> position_mm, const std::string& side,
+               int heading, const std::optional<Pose>& pose) {
+  if (position_mm.has_value() == pose.has_value())
+    throw nb::type_error("add() needs either position_mm or pose");
+  Place place{nb::str(row).c_str(), position_mm.value_or(0), side, heading};
+  if (pose) std::ranges::copy(std::views::join(*pose), place.pose.emplace().begin());
+  return place;
+}
+
 void bind_survey(nb::module_& module) {
   nb::class_<SharedSurvey>(module, "Survey", "Counts each fruit once, as the frames come.")
       .def(
@@ -121,17 +136,17 @@ void bind_survey(nb::module_& module) {
       .def(
           "add",
           [](SharedSurvey& self, nb::handle colour, nb::handle depth,
-             const std::optional<Camera>& camera, nb::handle row, double position_mm,
-             const std::string& side, int heading, bool bgr) {
-            const Place place{nb::str(row).c_str(), position_mm, side, heading};
+             const std::optional<Camera>& camera, nb::handle row, std::optional<double> position_mm,
+             const std::string& side, int heading, const std::optional<Pose>& pose, bool bgr) {
+            const Place place = place_of(row, position_mm, side, heading, pose);
             const auto find = [&](const auto&... images) {
               return self.add(place, images..., camera.value_or(Camera()));
             };
             return to_python(detections_in(colour, depth, bgr, find), self.classes());
           },
           "colour"_a, "depth"_a = nb::none(), "camera"_a = nb::none(), nb::kw_only(), "row"_a,
-          "position_mm"_a, "side"_a = "", "heading"_a = 1, "bgr"_a = false,
-          "Takes the next frame, and returns its fruit.")
+          "position_mm"_a = nb::none(), "side"_a = "", "heading"_a = 1, "pose"_a = nb::none(),
+          "bgr"_a = false, "Takes the next frame, and returns its fruit.")
       .def(
           "fruit",
           [](const SharedSurvey& self) {

@@ -86,9 +86,10 @@ class Survey:
         camera: Camera | None = None,
         *,
         row: str | int,
-        position_mm: float,
+        position_mm: float | None = None,
         side: str = "",
         heading: int = 1,
+        pose: NDArray[np.floating] | Sequence[Sequence[float]] | None = None,
         bgr: bool = False,
     ) -> Fruit: ...
     def fruit(self) -> CountedFruit: ...

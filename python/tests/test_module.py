@@ -113,6 +113,27 @@ def test_ctrl_c_stops_a_command(run, tmp_path):
     assert not (out / "images.csv").exists()
 
 
+def test_poses_count_as_positions_do(detector, run):
+    by_position, by_pose = lyco.Survey(detector), lyco.Survey(detector)
+    for line, (colour, depth, camera) in frames_of(run):
+        height = camera.position_mm[2]
+        pose = np.array(
+            [[1, 0, 0, line.position_mm], [0, 0, 1, 0], [0, -1, 0, height], [0, 0, 0, 1]]
+        )
+        by_position.add(colour, depth, camera, row=line.row, position_mm=line.position_mm)
+        by_pose.add(colour, depth, camera, row=line.row, pose=pose)
+    ours, theirs = (survey.fruit() for survey in (by_pose, by_position))
+    assert len(ours["x_mm"]) == pytest.approx(len(theirs["x_mm"]), abs=1)
+    for column in ("x_mm", "z_mm"):
+        assert np.median(ours[column]) == pytest.approx(np.median(theirs[column]), abs=20)
+
+    with pytest.raises(ValueError, match="row by row"):
+        by_pose.add(colour, row=1, pose=pose.T)
+    for arguments in ({}, {"pose": pose[:3]}, {"pose": pose, "position_mm": 0}):
+        with pytest.raises(TypeError):
+            by_pose.add(colour, row=1, **arguments)
+
+
 def test_no_fruit_is_a_table_with_all_columns(detector):
     fruit = pd.DataFrame(detector.detect(np.zeros((1, 1, 3), np.uint8)))
     assert fruit.empty

@@ -8,11 +8,14 @@
 #include "lyco/pipeline/options.h"
 #include "lyco/sources/analyzers.h"
 #include "lyco/tracking/tracked_frame.h"
+#include "lyco/trial/names.h"
 
 namespace lyco {
 namespace {
 
 using api::Format;
+
+constexpr double kFarthestPlaceMm = 1e9;
 
 void require(bool holds, const char* message) {
   if (!holds) throw UsageError("{}", message);
@@ -57,6 +60,38 @@ Pixels pixels_of(const api::Image& colour, const api::Image& depth) {
   return pixels;
 }
 
+void check_pose(const cv::Affine3d& pose) {
+  constexpr double kRounding = 0.005;
+  const cv::Matx33d rotation = pose.rotation();
+  require(cv::checkRange(pose.matrix, true, nullptr, -kFarthestPlaceMm, kFarthestPlaceMm),
+          "pose: holds a number that is no place along a row");
+  require(cv::norm(pose.matrix.row(3) - cv::Matx14d(0, 0, 0, 1)) < kRounding,
+          "pose: its last row is not 0, 0, 0, 1; give the matrix row by row");
+  require(cv::norm(rotation * rotation.t() - cv::Matx33d::eye()) < kRounding &&
+              cv::determinant(rotation) > 0,
+          "pose: is not rigid; its first three rows and columns must be a rotation");
+  require(faces_a_row(rotation),
+          "pose: the camera does not face a row; x runs along the row, y to the left and z up");
+}
+
+/// With a pose, its position is the pose's.
+Place checked(Place place) {
+  if (place.pose) {
+    const cv::Affine3d pose = row_from_camera({}, place);
+    check_pose(pose);
+    place.position_mm = pose.translation()[0];
+    place.heading = 1;
+  }
+  require(std::abs(place.position_mm) < kFarthestPlaceMm, "position_mm is no place along a row");
+  require(std::abs(place.heading) == 1, "heading is 1 or -1");
+  return place;
+}
+
+/// Gives `name` the spelling that it first came in.
+void respell(std::string& name, std::map<std::string, std::string>& spellings) {
+  name = spellings.try_emplace(name_key(name), name).first->second;
+}
+
 }  // namespace
 
 FrameAnalyzer analyzer_for_memory(const DetectorOptions& options, Progress& progress) {
@@ -84,12 +119,14 @@ SharedSurvey::SharedSurvey(FrameAnalyzer analyzer, const SurveyOptions& options)
 
 FrameResult SharedSurvey::add(const Place& place, const api::Image& colour, const api::Image& depth,
                               const Camera& camera) {
-  require(std::abs(place.position_mm) < 1e9, "position_mm is no place along a row");
-  require(std::abs(place.heading) == 1, "heading is 1 or -1");
+  Place own = checked(place);
   FrameResult result =
-      analyze_images(analyzer_, {.camera = camera, .place = place}, colour, depth, Task::kSurvey);
+      analyze_images(analyzer_, {.camera = camera, .place = own}, colour, depth, Task::kSurvey);
   FrameResult found{.detections = result.detections, .depth_fit = result.depth_fit};
   const std::scoped_lock lock(mutex_);
+  respell(own.row, row_spellings_);
+  respell(own.side, side_spellings_);
+  result.frame.place = own;
   result.frame.name = fmt::format("#{}", survey_.totals().images);
   survey_.add(std::move(result));
   return found;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -43,6 +44,8 @@ class SharedSurvey {
   SurveyOptions options_;
   mutable std::mutex mutex_;
   Survey survey_;
+  std::map<std::string, std::string> row_spellings_;  ///< These two go by `name_key`.
+  std::map<std::string, std::string> side_spellings_;
 };
 
 }  // namespace lyco

@@ -78,6 +78,52 @@ TEST_F(ApiTest, ThreadsFeedOneSurvey) {
                              testing::Each(testing::Field(&api::CountedFruit::views, 4))));
 }
 
+TEST_F(ApiTest, SpellingsOfARowOrASideAreOne) {
+  api::Survey survey(detector);
+  const cv::Mat depth(scene.image.size(), CV_16U, cv::Scalar(500));
+  for (const auto& [row, side] : {std::pair("1", "left"), {"01", "Left"}, {"１", "LEFT"}})
+    survey.add({.row = row, .side = side}, colour, image_of(depth, Format::kDepth16), camera);
+  const api::SurveySummary summary = survey.summary();
+  EXPECT_EQ(summary.plots.size(), 1);
+  EXPECT_THAT(summary.fruit,
+              testing::AllOf(testing::SizeIs(4),
+                             testing::Each(testing::Field(&api::CountedFruit::row, "1"))));
+}
+
+TEST_F(ApiTest, APosePlacesTheFruitAndMustBeRigid) {
+  // The camera looks towards -y.
+  const std::array<double, 16> pose{-1, 0, 0, 7000, 0, 0, -1, 100, 0, -1, 0, 1500, 0, 0, 0, 1};
+  api::Survey survey(detector);
+  const cv::Mat depth(scene.image.size(), CV_16U, cv::Scalar(500));
+  const auto add = [&](const std::array<double, 16>& at) {
+    return survey.add({.row = "1", .pose = at}, colour, image_of(depth, Format::kDepth16), camera);
+  };
+  const std::vector<api::Fruit> seen = add(pose);
+  ASSERT_EQ(seen.size(), 4);
+  const std::vector<api::CountedFruit> counted = survey.fruit();
+  for (const api::Fruit& fruit : seen) {
+    const cv::Vec3d centre(fruit.centre_mm.value_or(std::array<double, 3>()).data());
+    const cv::Vec3d wanted(7000 - centre[0], 100 - centre[2], 1500 - centre[1]);
+    const auto is_there = [&](const api::CountedFruit& one) {
+      return cv::norm(cv::Vec3d(one.x_mm, one.y_mm.value_or(0), one.z_mm.value_or(0)) - wanted) < 2;
+    };
+    EXPECT_EQ(std::ranges::count_if(counted, is_there), 1) << wanted;
+  }
+
+  for (const auto& [at, value, words] : {std::tuple(0, -1.1, "not rigid"),
+                                         {0, 1.0, "not rigid"},
+                                         {12, 7000.0, "row by row"},
+                                         {7, std::nan(""), "no place"}}) {
+    std::array wrong = pose;
+    wrong.at(at) = value;
+    EXPECT_THAT([&] { add(wrong); },
+                testing::ThrowsMessage<std::invalid_argument>(HasSubstr(words)));
+  }
+  const std::array<double, 16> identity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+  EXPECT_THAT([&] { add(identity); },
+              testing::ThrowsMessage<std::invalid_argument>(HasSubstr("does not face a row")));
+}
+
 TEST_F(ApiTest, BadFramesAreRefused) {
   const auto refused = [](const char* words) {
     return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(words));

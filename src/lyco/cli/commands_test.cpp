@@ -1,5 +1,6 @@
 #include "lyco/io/image/image_file.h"
 #include "lyco/io/json.h"
+#include "lyco/testing/masks.h"
 #include "lyco/testing/support.h"
 
 // The program as a user meets it.
@@ -14,8 +15,16 @@ class CommandTest : public FolderTest {
   }
   std::string text(const fs::path& name) const { return read_file(at(name)); }
 
+  /// `lyco detect` with the photo's true masks, for images of these names.
+  Exited detect(const std::vector<std::string>& names, const std::string& arguments,
+                const std::string& prefix = "") const {
+    put_masks_of(scene, names, at("masks.json"));
+    return lyco("detect --detections masks.json " + arguments, prefix);
+  }
+
   Random random{1};
-  cv::Mat photo = draw_scene({640, 360}, 4, random).image;
+  Scene scene = draw_scene({640, 360}, 4, random);
+  cv::Mat photo = scene.image;
 };
 
 TEST_F(CommandTest, TheShellCompletesCommandsOptionsAndChoices) {
@@ -75,7 +84,8 @@ TEST_F(CommandTest, DamagedImagesFailByNameAndTheRestAreDone) {
   put("in/empty.png", "");
   put("in/good.JPG", jpeg);
   put("in/phone.HEIC", "....ftypheic");
-  const Exited run = lyco("detect in --out out --ripe-by colour");
+  const Exited run =
+      detect({"cut.jpg", "empty.png", "good.JPG", "phone.HEIC"}, "in --out out --ripe-by colour");
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.err, HasSubstr("in/cut.jpg: is a damaged"));
   EXPECT_EQ(text("out/images.csv"),
@@ -85,11 +95,10 @@ TEST_F(CommandTest, DamagedImagesFailByNameAndTheRestAreDone) {
 }
 
 TEST_F(CommandTest, NamesStayTextAndGrowOnlyWhereTheyCollide) {
-  for (const char* name : {"x/a.png", "y/a.png", "y/=é, <script>.png", "y/turned.jpg"}) {
-    put_image(name, photo);
-  }
+  const std::vector<std::string> names{"x/a.png", "y/a.png", "y/=é, <script>.png", "y/turned.jpg"};
+  for (const std::string& name : names) put_image(name, photo);
   put("y/turned.jpg", turned_jpeg(photo, 6));
-  EXPECT_EQ(lyco("detect x y x/a.png --out out --ripe-by colour").status, 0);
+  EXPECT_EQ(detect(names, "x y x/a.png --out out --ripe-by colour").status, 0);
   EXPECT_EQ(text("out/images.csv"),
             "image,status,count,ripe,unripe\nx/a.png,ok,4,2,2\n\"'=é, "
             "<script>.png\",ok,4,2,2\ny/a.png,ok,4,2,2\nturned.jpg,ok,4,2,2\n");
@@ -100,8 +109,8 @@ TEST_F(CommandTest, OwnOutputAndDepthImagesAreLeftOutAndSaidToBe) {
   for (const char* name : {"in/a_RGB.png", "in/a_DEPTH.png", "in/depth/b.png"}) {
     put_image(name, photo);
   }
-  ASSERT_EQ(lyco("detect in --out in/out").status, 0);
-  const Exited again = lyco("detect in --out in/out");
+  ASSERT_EQ(detect({"a_RGB.png"}, "in --out in/out").status, 0);
+  const Exited again = detect({"a_RGB.png"}, "in --out in/out");
   EXPECT_THAT(again.out, HasSubstr("in 1 image:"));
   EXPECT_THAT(again.err, HasSubstr("Left out 2 depth images"));
   EXPECT_THAT(again.err, HasSubstr("Left out 1 lyco overlay folder"));
@@ -133,10 +142,10 @@ TEST_F(CommandTest, ResultsDoNotDependOnThreads) {
 
 TEST_F(CommandTest, AFailedWriteLeavesEarlierResultsWhole) {
   put_image("in/a.png", photo);
-  ASSERT_EQ(lyco("detect in --out out").status, 0);
+  ASSERT_EQ(detect({"a.png"}, "in --out out").status, 0);
   const std::string before = text("out/images.csv") + text("out/run.json");
   put_image("in/b.png", photo);
-  const Exited run = lyco("detect in --out out --overlays none", "ulimit -f 4;");
+  const Exited run = detect({"a.png", "b.png"}, "in --out out --overlays none", "ulimit -f 4;");
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.err, HasSubstr("cannot be written"));
   EXPECT_EQ(text("out/images.csv") + text("out/run.json"), before);
@@ -173,7 +182,7 @@ TEST_F(CommandTest, DetectionNeverLoadsLibTorch) {
 TEST_F(CommandTest, ProposalsGoToLabelmeAndAreScoredAgainstTheDetections) {
   put_image("in/a.png", photo);
   put_image("in/b.png", photo);
-  ASSERT_EQ(lyco("detect in --out out").status, 0);
+  ASSERT_EQ(detect({"a.png", "b.png"}, "in --out out").status, 0);
   ASSERT_EQ(lyco("data convert out/detections.json --to labelme --out me").status, 0);
   EXPECT_THAT(lyco("data check me").out, HasSubstr("8 fruit in 2 images: 0 faults, 0 warnings"));
   EXPECT_THAT(lyco("data split me --out split").out,

@@ -1,6 +1,7 @@
 #include "lyco/io/image/image_file.h"
 #include "lyco/io/json.h"
 #include "lyco/io/rig_file.h"
+#include "lyco/testing/masks.h"
 #include "lyco/testing/recording.h"
 #include "lyco/testing/support.h"
 
@@ -15,6 +16,11 @@ class DetectTest : public FolderTest {
  protected:
   Exited detect(const std::string& arguments, const std::string& prefix = "") const {
     return run_lyco(at(""), "detect " + arguments, prefix);
+  }
+  /// With the scene's true masks, for images of these names.
+  Exited measure(const std::vector<std::string>& names, const std::string& arguments) const {
+    put_masks_of(scene, names, at("masks.json"));
+    return detect(arguments + " --detections masks.json");
   }
   std::string text(const fs::path& name) const { return read_file(at(name)); }
   Json json(const fs::path& name) const { return Json::parse(text(name)); }
@@ -62,7 +68,7 @@ TEST_F(DetectTest, DepthRejectsTheRowBehindAndGivesSizes) {
   put_image("color/a.png", scene.image);
   put_image("depth/a.png", depth(CV_16U, 500, 1500));
   put("rig.toml", rig_text({{camera}}));
-  const Exited run = detect("color --depth depth --rig rig.toml --out out");
+  const Exited run = measure({"a.png"}, "color --depth depth --rig rig.toml --out out");
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, HasSubstr("1 more rejected by depth"));
   EXPECT_THAT(run.err, Not(HasSubstr("depth reading")));
@@ -75,40 +81,43 @@ TEST_F(DetectTest, DepthRejectsTheRowBehindAndGivesSizes) {
 
   camera.depth_unit_mm = 0.1;
   put("rig.toml", rig_text({{camera}}));
-  EXPECT_THAT(detect("color --depth depth --rig rig.toml --out out").err, HasSubstr("depth unit"));
+  EXPECT_THAT(measure({"a.png"}, "color --depth depth --rig rig.toml --out out").err,
+              HasSubstr("depth unit"));
 }
 
 TEST_F(DetectTest, ThePapersFilesTakeTheirOwnCamerasCutOff) {
+  std::vector<std::string> names;
   for (const char* height : {"0930", "3000"}) {
     const std::string name =
         fmt::format("RealSense_T20190528_230504_R02_P016870_H{}_A+000", height);
-    put("RGB/" + name + "_RGB.tiff", encode_image(scene.image, ".tiff"));
+    put("RGB/" + names.emplace_back(name + "_RGB.tiff"), encode_image(scene.image, ".tiff"));
     put("Depth/" + name + "_DEPTH.tiff", encode_image(depth(CV_8UC3, 200, 80), ".tiff"));
   }
   const Camera low{.name = "0930", .foreground_intensity = 110};
   put("rig.toml", rig_text({{low, {.name = "3000", .foreground_intensity = 50}}}));
-  EXPECT_EQ(detect("RGB --depth Depth --rig rig.toml --out out").status, 0);
+  EXPECT_EQ(measure(names, "RGB --depth Depth --rig rig.toml --out out").status, 0);
   EXPECT_THAT(text("out/images.csv"), ContainsRegex("H0930[^,]*,ok,3,.*H3000[^,]*,ok,4,"));
   EXPECT_THAT(text("out/detections.csv"), HasSubstr(",0,NA,NA,NA\n"));
 
   put("rig.toml", rig_text({{low}}));
-  EXPECT_THAT(detect("RGB --depth Depth --rig rig.toml --out o").err,
+  EXPECT_THAT(measure(names, "RGB --depth Depth --rig rig.toml --out o").err,
               HasSubstr("no camera \"3000\""));
   EXPECT_FALSE(fs::exists(at("o")));
 }
 
 TEST_F(DetectTest, AFrameWithBadDepthFailsByName) {
-  for (const std::string name : {"coloured", "good", "missing", "small"}) {
-    put_image("in/" + name + ".jpg", scene.image);
-  }
+  const std::vector<std::string> names{"coloured.jpg", "good.jpg", "missing.jpg", "small.jpg",
+                                       "turned.jpg"};
+  for (const std::string& name : names) put_image("in/" + name, scene.image);
   put_image("in/turned.jpg", scene.image.t());
   put_image("in/d/turned.png", depth(CV_16U, 500, 500).t());
   put_image("in/d/coloured.png", scene.image);
   put_image("in/d/good.png", depth(CV_16U, 500, 500));
   put_image("in/d/small.png", cv::Mat(180, 320, CV_16U, 500));
   put("rig.toml", rig_text({{{.name = "top"}, camera}}));
-  EXPECT_THAT(detect("in --depth in/d --rig rig.toml --out out").err, HasSubstr("give --camera"));
-  const Exited run = detect("in --depth in/d --rig rig.toml --camera low --out out");
+  EXPECT_THAT(measure(names, "in --depth in/d --rig rig.toml --out out").err,
+              HasSubstr("give --camera"));
+  const Exited run = measure(names, "in --depth in/d --rig rig.toml --camera low --out out");
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.out, HasSubstr("in 1 image:"));
   for (const char* cause :
@@ -138,7 +147,7 @@ TEST_F(DetectTest, ARecordingBringsItsOwnIntrinsicsAndUnit) {
   camera.depth_unit_mm = 0.1;
   write_recording(at("row.bag"), camera, {{1, {scene.image, depth(CV_16U, 5000, 15000)}}});
   put("rig.toml", rig_text({{{.name = "only", .foreground_mm = 900}}}));
-  const Exited run = detect("row.bag --rig rig.toml --out out");
+  const Exited run = measure({"row.bag#0"}, "row.bag --rig rig.toml --out out");
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(text("out/images.csv"), HasSubstr("row.bag#0,ok,3,"));
   EXPECT_THAT(text("out/detections.csv"), ContainsRegex(",1,500,[0-9]"));

@@ -37,22 +37,22 @@ class MergeTest : public FolderTest {
 TEST_F(MergeTest, MergedDetectionsEqualASingleRun) {
   put_scenes("in", 20, 1);
   put("in/broken.jpg", "no picture");
-  EXPECT_GT(expect_merged_equals_single("detect in", 3), 10);
+  EXPECT_GT(expect_merged_equals_single("detect in --detections in/labels.json", 3), 10);
 }
 
 TEST_F(MergeTest, MoreShardsThanImagesLeaveSomeEmpty) {
   put_scenes("in", 2, 1);
-  EXPECT_GT(expect_merged_equals_single("detect in", 4), 5);
+  EXPECT_GT(expect_merged_equals_single("detect in --detections in/labels.json", 4), 5);
 }
 
 TEST_F(MergeTest, AMergedSurveyEqualsASingleRun) {
   lyco("simulate --out run --length 1 --plot-length 0.5 --step 200 --cameras 0930,1630");
-  EXPECT_GT(
-      expect_merged_equals_single(
-          fmt::format("survey {} --plots run/layout.csv --weight-factor 1.2 --date 2026-05-01",
-                      at("run").string()),
-          3),
-      6);
+  EXPECT_GT(expect_merged_equals_single(
+                fmt::format("survey {} --plots run/layout.csv --weight-factor 1.2 --date "
+                            "2026-05-01 --detections run/truth/detections.json",
+                            at("run").string()),
+                3),
+            6);
 
   put("run/rig.toml", read_file(at("run/rig.toml")) + "rotation_deg = { roll = 1 }\n");
   EXPECT_THAT(lyco("merge shards --out merged").err, HasSubstr("have changed"));
@@ -65,7 +65,8 @@ TEST_F(MergeTest, AMergedVideoSurveyEqualsASingleRun) {
 
 TEST_F(MergeTest, AWrongSetOfShardsIsNamed) {
   put_scenes("in", 4, 1);
-  make_shards("detect in --overlays none", 3);
+  const std::string command = "detect in --overlays none --detections in/labels.json";
+  make_shards(command, 3);
   const auto refusal = [&](const std::string& shards) {
     const Exited run = lyco("merge --out merged " + shards);
     EXPECT_EQ(run.status, 1);
@@ -75,7 +76,7 @@ TEST_F(MergeTest, AWrongSetOfShardsIsNamed) {
   EXPECT_THAT(refusal("shards/3 shards/1"), HasSubstr("missing or unfinished: shard 2/3"));
   EXPECT_THAT(refusal("shards shards/2"), HasSubstr("shard 2/3 is doubled"));
   EXPECT_THAT(refusal("in"), HasSubstr("in: is no finished shard"));
-  lyco("detect in --overlays none --min-score 0.9 --shard 2/3 --out strict");
+  lyco(command + " --min-score 0.9 --shard 2/3 --out strict");
   EXPECT_THAT(refusal("shards/1 strict shards/3"),
               HasSubstr("strict: was made with other settings"));
   fs::resize_file(at("shards/3/shard.sqlite"), 30);

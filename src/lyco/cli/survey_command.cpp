@@ -14,6 +14,7 @@ Exit print_outcome(const SurveyResult& result, const fs::path& out) {
   const int without_count = result.sums.without_count();
   fmt::print("{}\n{} fruit in {}\n", format_table(plot_summary(result)), result.sums.fruit_count,
              counted(totals.images - totals.failed(), "image"));
+  if (result.both_faces_unmerged) fmt::print("{}\n", kBothFacesAdded);
   if (totals.failed() > 0) fmt::print("{} failed\n", counted(totals.failed(), "image"));
   if (without_count > 0) fmt::print("{} without a count\n", counted(without_count, "plot"));
   print_next_steps(totals, out);

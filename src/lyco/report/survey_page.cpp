@@ -106,7 +106,10 @@ std::string render_survey_page(const SurveyResult& result, const Pictures& pictu
   const auto with_count =
       std::ranges::count_if(sums.plots, [](auto& sum) { return sum.whole.count.has_value(); });
   Page page{.title = title_of(sums),
-            .subtitle = source + ". Each fruit that was seen is counted once.",
+            .subtitle = fmt::format("{}. {}", source,
+                                    result.both_faces_unmerged
+                                        ? kBothFacesAdded
+                                        : "Each fruit that was seen is counted once."),
             .headlines = {{std::to_string(with_count),
                            fmt::format("of {} counted", lyco::counted(sums.plots.size(), "plot"))},
                           {format_figure(total.count, 0), "fruit in them"},

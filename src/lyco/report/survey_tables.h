@@ -8,6 +8,10 @@
 
 namespace lyco {
 
+/// Said of a survey with `both_faces_unmerged`.
+inline constexpr const char* kBothFacesAdded =
+    "Both faces of a row are added up. Without depth, a fruit that shows from both counts twice.";
+
 Table fruit_table(const CountedRows& counted, const PlotSums& sums);
 /// A line for each plot, with the sum of its faces.
 Table plot_table(const CountedRows& counted, const PlotSums& sums, const SurveyOptions& options);

@@ -51,9 +51,11 @@ class SurveyRun {
     check_survey_options(options);
     source_ = open_survey_source(run_, options, progress);
     if (options.plots.empty()) return;
-    layout_ = read_layout(options.plots, source_.rows, progress);
-    if (source_.kind != SourceKind::kVideos) require_stretches(layout_, options.plots);
-    if (source_.kind == SourceKind::kVideos && layout_.extent == Extent::kStretches) {
+    const bool is_filmed = source_.kind == SourceKind::kVideos;
+    layout_ =
+        read_layout(options.plots, is_filmed ? std::vector<std::string>() : source_.rows, progress);
+    if (!is_filmed) require_stretches(layout_, options.plots);
+    if (is_filmed && layout_.extent == Extent::kStretches) {
       throw UsageError(
           "{}: a video has no positions for start_mm and end_mm. Hang the sheets of `lyco "
           "markers`, or drop those columns and name each video after its plot",

@@ -188,6 +188,24 @@ TEST_F(SurveyTest, ContradictedPositionsLeaveEarlierResults) {
   expect_true_balls();
 }
 
+TEST_F(SurveyTest, TheSumOfBothFacesWithoutDepthIsNotCalledOnce) {
+  put_frames();
+  run_command();
+  EXPECT_THAT(read_file(at("out/report.html")), HasSubstr("counted once"));
+  std::string table = "color,camera,row,position_mm,heading\n";
+  for (int stop = 0; stop < kStops; ++stop)
+    table += fmt::format("c/{}.png,0930,1,{},1\n", stop, 100 * stop);
+  for (int stop = 0; stop < kStops; ++stop)
+    table += fmt::format("c/{}.png,0930,1,{},-1\n", stop, 2000 - 100 * stop);
+  put("run/frames.csv", table);
+  const Exited exited = run_command();
+  EXPECT_THAT(column("plots.csv", "faces"), ElementsAre("2", "2")) << exited.err;
+  for (const std::string& text : {exited.out, read_file(at("out/report.html"))}) {
+    EXPECT_NE(text.find("counts twice"), std::string::npos);
+    EXPECT_EQ(text.find("counted once"), std::string::npos);
+  }
+}
+
 TEST_F(SurveyTest, ReadsATableAsASpreadsheetSavesIt) {
   put_frames();
   std::string table = "Night 3\r\nColor;Depth;Camera;Row;Position (mm);Side\r\n";
@@ -249,7 +267,7 @@ TEST_F(SurveyTest, CountsAVideoAlone) {
   }
   put_masks([](int stop) { return fmt::format("row7.mp4#{}", stop); });
   run = at("row7.mp4");
-  EXPECT_THAT([&] { surveyed(); }, FailsWith("--plots"));
+  EXPECT_THAT([&] { surveyed(); }, FailsWith("layout.csv", "a video has no positions"));
   options.plots.clear();
   surveyed();
   EXPECT_THAT(column("plots.csv", "row"), ElementsAre("row7"));

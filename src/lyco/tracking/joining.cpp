@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lyco/core/statistics.h"
 #include "lyco/tracking/registration.h"
 
 namespace lyco {
@@ -64,9 +65,34 @@ void add_pass(std::vector<Track>& earlier, Path& path, std::vector<Track> later,
   take_in(earlier, std::move(later), registration);
 }
 
+/// Two cameras on one mast are the same way apart all along the row. A pair that says otherwise
+/// joins two fruit of a truss, whose upper half looks much like its lower half.
+Registration register_cameras(const std::vector<Track>& others, const std::vector<Track>& own) {
+  constexpr double kMastErrorMm = 35;
+  Reach reach{{150, 250, 1500}};
+  Registration registration = register_tracks(others, own, reach);
+  Weighted across;
+  Weighted up;
+  for (const Registration::Pair& pair : registration.pairs) {
+    across.add(pair.offset_mm[1]);
+    up.add(pair.offset_mm[2]);
+  }
+  const cv::Vec2d usual(across.median().value_or(0), up.median().value_or(0));
+  reach.allows = [&](const Track& first, const Track& second) {
+    const cv::Vec3d offset = second.centre_mm - first.centre_mm;
+    return cv::norm(cv::Vec2d(offset[1], offset[2]) - usual) <
+           kMastErrorMm + 2 * std::sqrt(cv::trace(first.covariance + second.covariance));
+  };
+  const bool is_sound =
+      std::ranges::all_of(registration.pairs, [&](const Registration::Pair& pair) {
+        return reach.allows(others[pair.first], own[pair.second]);
+      });
+  return is_sound ? registration : register_tracks(others, own, reach);
+}
+
 void add_camera(std::vector<Track>& others, const Path& path, std::vector<Track> own,
                 Findings& findings) {
-  Registration registration = register_tracks(others, own, {{150, 250, 1500}});
+  const Registration registration = register_cameras(others, own);
   const cv::Vec3d offset = registration.offset_near(0).value_or(cv::Vec3d());
   if (std::abs(offset[2]) > kSwappedMm) {
     findings.warnings.push_back(fmt::format(

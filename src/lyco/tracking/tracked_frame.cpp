@@ -7,6 +7,11 @@
 #include "lyco/measure/depth_filter.h"
 
 namespace lyco {
+namespace {
+
+constexpr int kMostDegreesOffSquare = 70;
+
+}  // namespace
 
 cv::Affine3d row_from_camera(const Camera& camera, const Place& place) {
   if (place.pose) return {cv::Matx44d(place.pose->data())};
@@ -16,16 +21,20 @@ cv::Affine3d row_from_camera(const Camera& camera, const Place& place) {
   return row_from_trolley * trolley_from_camera(camera);
 }
 
+bool faces_a_row(const cv::Matx33d& row_from_camera) {
+  return std::abs(row_from_camera(1, 2)) >=
+         std::cos((kMostDegreesOffSquare + 0.01) * std::numbers::pi / 180);
+}
+
 int facing(const Camera& camera, int heading) {
-  constexpr int kMostDegrees = 70;
-  const double across = trolley_from_camera(camera).rotation()(1, 2);
-  if (std::abs(across) < std::cos((kMostDegrees + 0.01) * std::numbers::pi / 180)) {
+  const cv::Matx33d rotation = trolley_from_camera(camera).rotation();
+  if (!faces_a_row(rotation)) {
     throw Error(
         "camera \"{}\" does not face a row: its rotation_deg turns it more than {} degrees from "
         "level and square to the rail",
-        camera.name, kMostDegrees);
+        camera.name, kMostDegreesOffSquare);
   }
-  return across > 0 ? heading : -heading;
+  return rotation(1, 2) > 0 ? heading : -heading;
 }
 
 Intrinsics typical_lens(cv::Size size) {

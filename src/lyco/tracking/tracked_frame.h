@@ -28,8 +28,11 @@ struct TrackedFrame {
 /// From the camera's axes to the row's: x as positions run, y to the left of that, z up.
 cv::Affine3d row_from_camera(const Camera& camera, const Place& place);
 
-/// 1 if the camera looks towards the row's +y, and -1 if towards -y. Refuses one that looks along
-/// the rail, at the roof or at the floor.
+/// Not if a camera that is turned so looks along the rail, at the roof or at the floor.
+bool faces_a_row(const cv::Matx33d& row_from_camera);
+
+/// 1 if the camera looks towards the row's +y, and -1 if towards -y. Refuses one that faces no
+/// row.
 int facing(const Camera& camera, int heading);
 
 /// Its long side spans 70 degrees, as with a D435 and most phones.

@@ -26,14 +26,11 @@ constexpr double kNotableTurnDeg = 2;
 struct DriveResult {
   Drive drive;
   TrolleyPaths paths;
+  /// The near row's distance over that of the fruit in view. It is small where that row is empty.
+  double near_share = 1;
 
   const TrackedFrame& first() const { return *drive.front(); }
 };
-
-int facing_of(const TrackedFrame& frame, const std::vector<Camera>& cameras) {
-  if (!frame.place.pose) return facing(cameras[frame.camera], frame.place.heading);
-  return row_from_camera({}, frame.place).rotation()(1, 2) > 0 ? 1 : -1;
-}
 
 /// In the order of their first frames.
 std::vector<DriveResult> drives_of(const std::deque<TrackedFrame>& frames,
@@ -42,9 +39,10 @@ std::vector<DriveResult> drives_of(const std::deque<TrackedFrame>& frames,
   std::vector<DriveResult> drives;
   for (const TrackedFrame& frame : frames) {
     const Place& place = frame.place;
-    const auto [entry, is_new] = numbers.try_emplace(
-        {place.row, place.side, facing_of(frame, cameras), frame.camera, place.pose.has_value()},
-        drives.size());
+    const auto [entry, is_new] =
+        numbers.try_emplace({place.row, place.side, facing_at(place, cameras[frame.camera]),
+                             frame.camera, place.pose.has_value()},
+                            drives.size());
     if (is_new) drives.emplace_back();
     drives[entry->second].drive.push_back(&frame);
   }
@@ -63,34 +61,21 @@ void find_headings(std::deque<TrackedFrame>& frames, const std::vector<Camera>& 
   }
 }
 
-/// A robot knows its poses better than a few fruit can tell.
-Path path_of_caller(const Drive& drive, const std::vector<Camera>& cameras) {
-  const TrackedFrame& first = *drive.front();
-  const Camera& camera = cameras[first.camera];
-  Path path{first.place.row, first.place.side, facing_of(first, cameras), camera,
-            lens_of(camera).value_or(typical_lens(first.size))};
-  for (const TrackedFrame* frame : drive) {
-    const cv::Affine3d pose = row_from_camera(camera, frame->place);
-    path.viewpoints.push_back(
-        {frame, pose, pose.translation(), {0.2 * kDegree, cv::Vec3d::all(2)}});
-  }
-  return path;
-}
-
-/// By the foliage in the depth images. Without those, it is where the camera's fruit hang in most
-/// rows.
+/// By the foliage in the depth images. Without those, fruit are looked for where this drive's hang,
+/// and the near row is where the camera's fruit hang in most rows.
 void set_row_planes(std::vector<DriveResult>& drives, std::optional<double> stated_mm) {
-  std::map<int, std::vector<double>> by_camera;
+  std::map<int, Weighted> by_camera;
   for (const DriveResult& one : drives) {
     if (one.paths.fruit_distance_mm)
-      by_camera[one.first().camera].push_back(*one.paths.fruit_distance_mm);
+      by_camera[one.first().camera].add(*one.paths.fruit_distance_mm);
   }
   for (DriveResult& one : drives) {
     const double of_most_rows =
-        stated_mm.value_or(median(by_camera[one.first().camera]).value_or(kUsualDistanceMm));
+        stated_mm.value_or(by_camera[one.first().camera].median().value_or(kUsualDistanceMm));
+    const std::optional<double> foliage_mm = foliage_distance_mm(one.paths.passes);
     const double distance_mm =
-        foliage_distance_mm(one.paths.passes)
-            .value_or(std::min(of_most_rows, one.paths.fruit_distance_mm.value_or(of_most_rows)));
+        foliage_mm.value_or(one.paths.fruit_distance_mm.value_or(of_most_rows));
+    if (!foliage_mm) one.near_share = std::min(of_most_rows / distance_mm, 1.0);
     for (Path& path : one.paths.passes) {
       for (Viewpoint& viewpoint : path.viewpoints)
         viewpoint.row_plane = {0, path.facing / distance_mm, 0};
@@ -115,14 +100,20 @@ void report_faults(const std::vector<DriveResult>& drives, const std::vector<Cam
     throw Error("row {}, {}", by_row.begin()->first, by_row.begin()->second);
 }
 
+void bring_row_nearer(Path& path, std::vector<Track>& tracks, double share) {
+  for (Viewpoint& viewpoint : path.viewpoints) viewpoint.row_plane /= share;
+  for (Track& track : tracks) track.row_distance /= share;
+}
+
 std::deque<Face> track_faces(std::vector<DriveResult>& drives, Findings& findings) {
   std::deque<Face> faces;
   std::map<std::tuple<std::string, std::string, int>, Face*> by_name;
+  std::map<const Path*, double> near_shares;
   for (DriveResult& one : drives) {
     for (Path& path : one.paths.passes) {
       Face*& face = by_name[{path.row, path.side, path.facing}];
       if (face == nullptr) face = &faces.emplace_back(path.row, path.side, path.facing);
-      face->paths.push_back(std::move(path));
+      near_shares[&face->paths.emplace_back(std::move(path))] = one.near_share;
       face->tracks.emplace_back();
     }
   }
@@ -134,6 +125,7 @@ std::deque<Face> track_faces(std::vector<DriveResult>& drives, Findings& finding
       PathTracks tracked =
           track_fruit(path, path.viewpoints.front().frame->place.pose ? PoseSource::kCaller
                                                                       : PoseSource::kTrolley);
+      bring_row_nearer(path, tracked.tracks, near_shares.at(&path));
       faces[i].tracks[j] = std::move(tracked.tracks);
       of_path[j] = tracked.slip_mm;
     });
@@ -179,7 +171,7 @@ std::deque<Face> trolley_faces(std::deque<TrackedFrame>& frames, std::vector<Cam
   });
   tbb::parallel_for_each(drives, [&](DriveResult& one) {
     one.paths = one.first().place.pose
-                    ? TrolleyPaths{{path_of_caller(one.drive, cameras)}}
+                    ? robot_paths(one.drive, cameras[one.first().camera])
                     : trolley_paths(one.drive, cameras[one.first().camera], options.distance_mm);
   });
   report_faults(drives, cameras, findings);
@@ -197,8 +189,11 @@ std::deque<Face> trolley_faces(std::deque<TrackedFrame>& frames, std::vector<Cam
     if (turn_deg < kNotableTurnDeg) continue;
     findings.warnings.push_back(
         fmt::format("camera \"{}\" hangs {:.0f} degrees off what the rig says. The count allows "
-                    "for that; for the rig, its line is: {}",
-                    camera.name, turn_deg, rotation_line(camera)));
+                    "for that; for the rig, its line is: {}{}",
+                    camera.name, turn_deg, rotation_line(camera),
+                    levelled.contains(camera.name)
+                        ? ""
+                        : ". Check the pitch yourself, as it shows only where cameras overlap"));
   }
   return faces;
 }

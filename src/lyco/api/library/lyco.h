@@ -109,7 +109,8 @@ class Survey {
  public:
   explicit Survey(const Detector& detector, const SurveyOptions& options = {});
 
-  /// Takes each camera's frames in the order taken, and returns the frame's fruit.
+  /// Takes each camera's frames in the order taken, and returns the frame's fruit. A `place`
+  /// with a `pose` needs no position, and none of the camera's own position and angles.
   std::vector<Fruit> add(const Place& place, const Image& colour, const Image& depth = {},
                          const Camera& camera = {});
   /// What has been counted so far. Asking changes nothing, and takes time in step with all frames

@@ -19,10 +19,11 @@ struct Vote {
 
   bool supports(const cv::Vec2d& other, bool with_depth) const {
     // At a guessed distance the direction of a move is about right, and its length only roughly.
-    const double length = std::max(cv::norm(other), 1e-9);
+    const double length = cv::norm(other);
+    const cv::Vec2d way = length > 0 ? other / length : cv::Vec2d(1, 0);
     const cv::Vec2d off = move - other;
-    const double along = std::abs(off.dot(other)) / length;
-    const double across = std::abs(off[0] * other[1] - off[1] * other[0]) / length;
+    const double along = std::abs(off.dot(way));
+    const double across = std::abs(off[0] * way[1] - off[1] * way[0]);
     return across < 0.3 * radius_mm + (with_depth ? 0 : 0.03) * length &&
            along < 0.3 * radius_mm + (with_depth ? 0.03 : 0.2) * length;
   }

@@ -156,4 +156,18 @@ MotionCheck check_motion(const std::vector<TrolleyStep>& steps,
   return check;
 }
 
+std::optional<std::string> check_poses(const std::vector<double>& ratios) {
+  constexpr std::size_t kTellingSteps = 5;
+  if (ratios.size() < kTellingSteps) return std::nullopt;
+  const double ratio = median(ratios).value_or(1);
+  if (ratio < 0) {
+    return "the fruit move the other way than the poses say. A pose takes the camera's axes to the "
+           "row's, so try its inverse";
+  }
+  const double distance_mm = kUsualDistanceMm * ratio;
+  if (distance_mm > kNearestFruitMm && distance_mm < kFarthestFruitMm) return std::nullopt;
+  return "the fruit move by another length than the poses say. Give their translation in "
+         "millimetres";
+}
+
 }  // namespace lyco

@@ -30,4 +30,8 @@ struct MotionCheck {
 MotionCheck check_motion(const std::vector<TrolleyStep>& steps,
                          std::optional<double> stated_distance_mm);
 
+/// What is wrong with a robot's poses, if anything. For each step, `ratios` has how far they move
+/// for each millimetre of its FruitFlow.
+std::optional<std::string> check_poses(const std::vector<double>& ratios);
+
 }  // namespace lyco

@@ -1,6 +1,7 @@
 #include "lyco/tracking/pose/slip.h"
 
 #include <algorithm>
+#include <span>
 
 #include "lyco/core/statistics.h"
 
@@ -20,12 +21,26 @@ struct Stretch {
   double lead() const { return lead_sum / count; }
 };
 
+/// A reported position is noisy, and the fruit measure the steps between its neighbours much
+/// better.
+void steady_positions(std::vector<Viewpoint>& viewpoints, const std::vector<double>& leads_mm) {
+  constexpr std::size_t kEachSide = 4;
+  for (std::size_t i = 0; i < viewpoints.size(); ++i) {
+    const auto around = std::span(leads_mm)
+                            .first(std::min(i + kEachSide + 1, leads_mm.size()))
+                            .subspan(i - std::min(i, kEachSide));
+    const double usual_mm = median(std::vector(around.begin(), around.end())).value_or(0);
+    viewpoints[i].pose = viewpoints[i].pose.translate({leads_mm[i] - usual_mm, 0, 0});
+  }
+}
+
 }  // namespace
 
 double mend_slip(Path& path, const std::vector<cv::Affine3d>& mapped) {
   std::vector<Viewpoint>& viewpoints = path.viewpoints;
   std::vector<Stretch> stretches;
   std::vector<double> changes;
+  std::vector<double> leads_mm;
   double lead_mm = 0;
   for (std::size_t i = 0; i < viewpoints.size(); ++i) {
     const cv::Affine3d& pose = viewpoints[i].pose;
@@ -38,6 +53,7 @@ double mend_slip(Path& path, const std::vector<cv::Affine3d>& mapped) {
       changes.push_back(std::abs(change));
       lead_mm += change;
     }
+    leads_mm.push_back(lead_mm);
     if (i == 0 || std::abs(pose.translation()[0] - stretches.back().start_mm) >= kStretchMm)
       stretches.push_back({.start_mm = pose.translation()[0]});
     Stretch& stretch = stretches.back();
@@ -60,6 +76,7 @@ double mend_slip(Path& path, const std::vector<cv::Affine3d>& mapped) {
     largest_mm = std::max(largest_mm, std::abs(slip_mm));
     last = &stretch;
   }
+  steady_positions(viewpoints, leads_mm);
   return largest_mm;
 }
 

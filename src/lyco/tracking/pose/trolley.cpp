@@ -15,7 +15,7 @@ constexpr double kSwayRad = 0.25 * kDegree;
 
 Path path_for(const Drive& drive, const Camera& camera) {
   const Place& place = drive.front()->place;
-  return {place.row, place.side, facing(camera, place.heading), camera,
+  return {place.row, place.side, facing_at(place, camera), camera,
           lens_of(camera).value_or(typical_lens(drive.front()->size))};
 }
 
@@ -89,6 +89,11 @@ class StepFilter {
 
 }  // namespace
 
+int facing_at(const Place& place, const Camera& camera) {
+  if (!place.pose) return facing(camera, place.heading);
+  return row_from_camera(camera, place).rotation()(1, 2) > 0 ? 1 : -1;
+}
+
 void order_drive(Drive& drive) {
   if (std::ranges::all_of(drive,
                           [](const TrackedFrame* frame) { return frame->time_s.has_value(); }))
@@ -139,6 +144,25 @@ TrolleyPaths trolley_paths(const Drive& drive, const Camera& camera,
         {drive[i], pose, odometry, {kSwayRad, {error_mm, sideways_mm, sideways_mm}}});
   }
   return paths;
+}
+
+TrolleyPaths robot_paths(const Drive& drive, const Camera& camera) {
+  constexpr double kTellingMm = 15;
+  Path path = path_for(drive, camera);
+  std::vector<double> ratios;
+  std::vector<Ray> before;
+  for (const TrackedFrame* frame : drive) {
+    const cv::Affine3d pose = row_from_camera(camera, frame->place);
+    const cv::Vec3d move = path.viewpoints.empty()
+                               ? cv::Vec3d()
+                               : pose.translation() - path.viewpoints.back().odometry_mm;
+    path.viewpoints.push_back({frame, pose, pose.translation(), {kSwayRad, cv::Vec3d::all(2)}});
+    std::vector<Ray> after = constellation_of(*frame, path);
+    const auto flow = flow_between(std::exchange(before, after), after, move[0]);
+    if (!flow || cv::norm(flow->move_mm) < kTellingMm) continue;
+    ratios.push_back(flow->move_mm.dot({move[0], move[2]}) / flow->move_mm.dot(flow->move_mm));
+  }
+  return {{std::move(path)}, check_poses(ratios)};
 }
 
 }  // namespace lyco

@@ -18,6 +18,9 @@ using Drive = std::vector<const TrackedFrame*>;
 /// Frames that are farther apart belong to different passes along the row.
 inline constexpr double kPassGapMm = 1000;
 
+/// The sign of y from the camera to the row.
+int facing_at(const Place& place, const Camera& camera);
+
 /// Puts frames that were listed in no order into that of their times, or else of their positions.
 void order_drive(Drive& drive);
 
@@ -34,5 +37,9 @@ struct TrolleyPaths {
 
 TrolleyPaths trolley_paths(const Drive& drive, const Camera& camera,
                            std::optional<double> stated_distance_mm);
+
+/// For frames that come with their poses. A robot knows those better than a few fruit can tell, so
+/// the fruit only check their unit and their sense.
+TrolleyPaths robot_paths(const Drive& drive, const Camera& camera);
 
 }  // namespace lyco
