@@ -76,9 +76,9 @@ std::vector<InputFile> gather_files(const std::vector<fs::path>& inputs, Progres
   return images;
 }
 
-std::vector<fs::path> image_folders(const std::vector<InputFile>& images) {
+std::vector<fs::path> image_folders(const std::vector<InputFile>& files) {
   std::set<std::string> folders;
-  for (const InputFile& image : images) {
+  for (const InputFile& image : files) {
     fs::path folder = fs::path(absolute_path(image)).parent_path();
     for (auto up = std::ranges::count(image.name, '/'); up > 0; --up) folder = folder.parent_path();
     folders.insert(folder / "");

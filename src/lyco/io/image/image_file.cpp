@@ -5,6 +5,7 @@
 #include <fstream>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <span>
 #include <sstream>
 
 #include "lyco/core/error.h"
@@ -36,15 +37,16 @@ bool is_heif(std::string_view bytes) {
 }
 
 /// The value of white. Cameras put 8 to 14 bits into the low end of 16 without saying so, and
-/// floating-point pictures run to 1 or to such a number.
+/// floating-point pictures run to 1 or to such a number. `pixels` is continuous.
 double white_of(const cv::Mat& pixels) {
   constexpr double kFullWhite = 65'535;
   const double brightest = cv::norm(pixels, cv::NORM_INF);
   if (pixels.depth() == CV_32F && brightest < 4) return 1;
   const auto was_8_bits = [](std::uint16_t value) { return value % 257 == 0; };
-  if (pixels.depth() == CV_16U) {
-    const cv::Mat_<std::uint16_t> values = pixels.reshape(1);
-    if (std::all_of(values.begin(), values.end(), was_8_bits)) return kFullWhite;
+  if (pixels.depth() == CV_16U &&
+      std::ranges::all_of(
+          std::span(pixels.ptr<std::uint16_t>(), pixels.total() * pixels.channels()), was_8_bits)) {
+    return kFullWhite;
   }
   for (int step = 1; step <= 64; step *= 4) {
     if (brightest < 256 * step) return 255 * step;

@@ -77,7 +77,7 @@ struct Record {
     return value;
   }
 
-  bool is(Op op) const { return number<Op>("op") == op; }
+  bool is(Op op) const { return text("op") == packed(op); }
 
   std::string bytes() const {
     std::string header;

@@ -169,7 +169,7 @@ cv::Mat look_up_planes(const AVFrame& frame, const ColourTable& table) {
       spread_chroma(blue.data, red.data, format.log2_chroma_w, chroma);
     }
     narrow(frame, planes[0].row(y), luma);
-    std::transform(chroma.begin(), chroma.end(), luma.data, codes.begin(), std::plus());
+    std::ranges::transform(chroma, std::span(luma.data, luma.total()), codes.begin(), std::plus());
     table.look_up(codes, image.ptr(y));
   }
   return image;
