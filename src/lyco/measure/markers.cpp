@@ -26,6 +26,16 @@ cv::Mat search_image(const cv::Mat& rgb) {
   return small;
 }
 
+/// A stalk or a string that crosses a tag's border breaks its outline. This takes out such lines,
+/// bright and dark, and with them the cells of small tags.
+cv::Mat without_thin_lines(const cv::Mat& grey) {
+  const cv::Mat widest = cv::Mat::ones(5, 5, CV_8U);
+  cv::Mat plain;
+  cv::morphologyEx(grey, plain, cv::MORPH_OPEN, widest);
+  cv::morphologyEx(plain, plain, cv::MORPH_CLOSE, widest);
+  return plain;
+}
+
 /// Where the black square ends on the way from `middle - reach` to `middle + reach`, as a share of
 /// `reach`. It is the mean place of the rise in brightness, which blur does not move.
 std::optional<float> rise_along(const cv::Mat& rgb, cv::Point2f middle, cv::Point2f reach) {
@@ -80,6 +90,14 @@ std::vector<MarkerSighting> find_markers(const cv::Mat& rgb) {
   const cv::Mat small = search_image(rgb);
   std::vector<MarkerSighting> markers;
   read_tags(small, markers);
+  std::vector<MarkerSighting> crossed;
+  read_tags(without_thin_lines(small), crossed);
+  for (const MarkerSighting& tag : crossed) {
+    const auto is_there = [&](const MarkerSighting& known) {
+      return cv::pointPolygonTest(known.corners, (tag.corners[0] + tag.corners[2]) / 2, false) > 0;
+    };
+    if (std::ranges::none_of(markers, is_there)) markers.push_back(tag);
+  }
   for (MarkerSighting& marker : markers) {
     for (cv::Point2f& corner : marker.corners) {
       corner = cv::Point2d((corner.x + 0.5) * rgb.cols / small.cols,

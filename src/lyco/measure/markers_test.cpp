@@ -70,6 +70,14 @@ TEST(Markers, AreFoundBlurredByAWalk) {
       20, 1, [](cv::Mat& image, const TagCorners& /*tag*/) { cv::blur(image, image, {13, 3}); });
 }
 
+TEST(Markers, AreFoundBehindAThinStalk) {
+  expect_tags_found(10, 1, [](cv::Mat& image, const TagCorners& tag) {
+    const cv::Point2f side = (tag[0] + tag[1]) / 2;
+    const cv::Point2f inwards = ((tag[2] + tag[3]) / 2 - side) / 2;
+    cv::line(image, side - inwards, side + inwards, cv::Scalar(170, 200, 110), 4);
+  });
+}
+
 TEST(Markers, AreFoundInDimLight) {
   expect_tags_found(20, 1, [](cv::Mat& image, const TagCorners& /*tag*/) { image *= 0.12; });
 }
