@@ -38,6 +38,12 @@ def true_fruit_of(sightings: list[Row], labels: Path) -> list[int]:
     return ids
 
 
+def true_fruit(run: Path, which: str) -> dict[int, Row]:
+    """Those whose column `which` is not 0, by their numbers."""
+    fruit = read_table(run / "truth/fruit.csv")
+    return {int(one["fruit"]): one for one in fruit if one[which] != "0"}
+
+
 @dataclass(frozen=True)
 class Score:
     counted: int
@@ -52,11 +58,10 @@ def score(run: Path, out: Path, labels: str, which: str) -> Score:
     """Pairs counted and true fruit one to one, so that they share the most sightings.
 
     Identity F1 is trackers' IDF1: of the sightings of true fruit and those of counted fruit, the
-    share within pairs. Fruit F1 is the share of the fruit that are paired. The true fruit are
-    those whose column `which` is not 0.
+    share within pairs. Fruit F1 is the share of the fruit that are paired.
     """
-    truth = {int(one["fruit"]): one for one in read_table(run / "truth/fruit.csv")}
-    true = [number for number, one in truth.items() if one[which] != "0"]
+    truth = true_fruit(run, which)
+    true = list(truth)
     column = {number: index for index, number in enumerate(true)}
     fruit = read_table(out / "fruit.csv")
     sightings = read_table(out / "sightings.csv")

@@ -8,7 +8,7 @@
 namespace lyco {
 namespace {
 
-/// Without a cut-off, the near row ends at this many times its usual distance.
+/// Without a cut-off, the near row ends at this many times its usual distance, or before.
 constexpr double kRowDepth = 1.7;
 
 /// The log of how far `ratio` lies above `from`, up to `most`.
@@ -111,6 +111,34 @@ constexpr std::array<Feature, kFeatureCount> kFeatures{{
      0, -0.3},
 }};
 
+/// Seen from afar, the next row hangs little further than the near one. Then it begins where fruit
+/// are sparsest.
+double row_end_of(const std::vector<Track>& tracks, double usual_distance) {
+  constexpr double kSmoothing = 0.06;  // Of log distances, as are the steps.
+  constexpr double kStep = 0.025;
+  constexpr int kSteps = 14;
+  constexpr double kDoubtPerStep = 0.004;
+  const auto density_at = [&](double distance) {
+    double near = 0;
+    double all = 1e-9;
+    for (const Track& track : tracks) {
+      const double weight = std::max(track.found - 1, 0.0);
+      near +=
+          weight *
+          std::exp(-square(std::log(std::max(track.row_distance, 0.05) / distance) / kSmoothing) /
+                   2);
+      all += weight;
+    }
+    return near / all;
+  };
+  std::vector<std::pair<double, double>> ends;
+  for (int step = 0; step <= kSteps; ++step) {
+    const double distance = kRowDepth * usual_distance * std::exp(-kStep * step);
+    ends.emplace_back(density_at(distance) + kDoubtPerStep * step, distance);
+  }
+  return std::ranges::min(ends).second;
+}
+
 bool is_behind(const Track& track, const UsualFruit& usual) {
   double near = 0;
   for (const TrackView& view : track.views) {
@@ -120,7 +148,7 @@ bool is_behind(const Track& track, const UsualFruit& usual) {
   if (near != 0) return near < 0;
   const Path& path = *track.path;
   if (!path.camera.foreground_mm || !lens_of(path.camera))
-    return track.row_distance > kRowDepth * usual.row_distance;
+    return track.row_distance > usual.row_end;
   return track.row_distance / cv::norm(path.viewpoints.front().row_plane) >
          *path.camera.foreground_mm;
 }
@@ -150,8 +178,8 @@ UsualFruit UsualFruit::of(const std::vector<Track>& tracks) {
     scores.add(mean_over_views(track, [](const Sighting& one) { return one.score; }), weight);
   }
   const double distance = distances.median().value_or(1);
-  return {distance, radii.median().value_or(0) * distance, contrasts.median().value_or(0),
-          std::max(scores.median().value_or(1), 0.01)};
+  return {distance, row_end_of(tracks, distance), radii.median().value_or(0) * distance,
+          contrasts.median().value_or(0), std::max(scores.median().value_or(1), 0.01)};
 }
 
 Judgement judge(const Track& track, const UsualFruit& usual) {

@@ -22,6 +22,7 @@ const char* verdict_name(Verdict verdict);
 /// What a fruit of the near row is usually like, on one face.
 struct UsualFruit {
   double row_distance = 1;
+  double row_end = 0;    ///< The row distance beyond which fruit hang in another row.
   double radius_mm = 0;  ///< Were it at that distance.
   double contrast = 0;
   double score = 0;

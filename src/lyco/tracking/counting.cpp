@@ -70,9 +70,9 @@ void count_face(const Face& face, const Grader& grader, std::vector<SurveyedFram
   const UsualFruit usual = UsualFruit::of(face.tracks.front());
   for (const Track& track : face.tracks.front()) {
     const Judgement judgement = judge(track, usual);
-    count.tracks.push_back({{track.best_view().frame, track.best_view().sighting->box},
-                            static_cast<int>(track.views.size()),
-                            judgement});
+    JudgedTrack& judged = count.tracks.emplace_back(JudgedTrack{.judgement = judgement});
+    for (const TrackView& view : track.views)
+      judged.views.push_back({view.frame, view.sighting->box});
     leave_out(track.repeats, Verdict::kRepeat, count);
     if (judgement.verdict != Verdict::kCounted) {
       leave_out(track.views, judgement.verdict, count);

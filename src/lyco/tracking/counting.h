@@ -18,8 +18,7 @@ struct LeftOut {
 
 /// What was made of one track, for whoever fits the classifier.
 struct JudgedTrack {
-  FruitView best_view;
-  int views = 0;
+  std::vector<FruitView> views;
   Judgement judgement;
 };
 

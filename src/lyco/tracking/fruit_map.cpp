@@ -12,7 +12,7 @@ namespace {
 constexpr double kCellMm = 700;
 
 /// A landmark that its camera has failed to confirm would only catch other strays.
-bool is_stale(int views, int frames_unseen) { return views < 3 && frames_unseen > 5 * views; }
+bool is_stale(int views, int frames_unseen) { return views < 3 && frames_unseen > 10 * views; }
 
 }  // namespace
 

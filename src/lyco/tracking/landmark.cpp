@@ -141,9 +141,11 @@ void Landmark::update(const Prediction& prediction, const Ray& ray, const Innova
 }
 
 void Landmark::drift(double image_rad) {
+  // With more, the map would follow the odometry's scale, and not know its fruit on the way back.
+  constexpr double kDepthDrift = 0.5;
   const double sideways = square(kSwayError * std::exp(state_[3])) + square(image_rad);
-  covariance_ += cv::Matx44d::diag(
-      {sideways, sideways, square(3 * image_rad * state_[2]), square(5 * image_rad)});
+  covariance_ += cv::Matx44d::diag({sideways, sideways, square(kDepthDrift * image_rad * state_[2]),
+                                    square(kDepthDrift * image_rad)});
 }
 
 cv::Vec3d Landmark::centre() const {

@@ -1,9 +1,9 @@
 #include "lyco/tracking/sighting.h"
 
-#include <opencv2/imgproc.hpp>
 
 #include "lyco/measure/depth_filter.h"
 #include "lyco/measure/occlusion.h"
+#include "lyco/measure/measurement.h"
 
 namespace lyco {
 namespace {
@@ -54,29 +54,9 @@ float outline_contrast(const Mask& mask, const Pixels& pixels) {
   return contrasts.empty() ? 0 : static_cast<float>(quantile(contrasts, 0.3));
 }
 
-/// A sample of the depths that lie beyond the reach of bleeding.
-std::vector<double> inner_readings(const Mask& mask, const cv::Mat& depth) {
-  const double margin = pixels_of(kBleeding, depth);
-  cv::Mat framed;
-  cv::copyMakeBorder(mask.patch(), framed, 1, 1, 1, 1, cv::BORDER_CONSTANT);
-  cv::Mat_<float> inwards;
-  cv::distanceTransform(framed, inwards, cv::DIST_L2, 3);
-  cv::Mat_<float> values;
-  depth(mask.bounds()).convertTo(values, CV_32F);
-  const int step = cvRound(pixels_of(kBlur, depth));
-  std::vector<double> readings;
-  for (int y = 0; y < values.rows; y += step) {
-    for (int x = 0; x < values.cols; x += step) {
-      if (inwards(y + 1, x + 1) > margin && values(y, x) > 0) readings.push_back(values(y, x));
-    }
-  }
-  return readings;
-}
-
 }  // namespace
 
 Sighting sighting_of(const Detection& fruit, const Pixels& pixels) {
-  constexpr std::size_t kLeastReadings = 6;
   Sighting sighting{.box = fruit.mask.bounds(),
                     .centre = fruit.disc.centre,
                     .radius_px = static_cast<float>(fruit.disc.radius_px),
@@ -86,21 +66,11 @@ Sighting sighting_of(const Detection& fruit, const Pixels& pixels) {
                     .score = static_cast<float>(fruit.score),
                     .class_index = fruit.class_index,
                     .hue_deg = fruit.hue_deg};
-  if (fruit.rejected()) sighting.foreground = false;
-  if (pixels.depth.empty() || fruit.mask.empty()) return sighting;
-
-  std::vector<double> readings = inner_readings(fruit.mask, pixels.depth);
-  if (readings.size() < kLeastReadings) return sighting;
-  const double inner = quantile(readings, 0.5);
-  if (std::abs(median_depth(pixels.depth, fruit.mask).value_or(0) / inner - 1) > 0.08)
-    return sighting;
-  sighting.foreground = fruit.foreground;
+  sighting.foreground = fruit.rejected() ? false : fruit.foreground;
   if (!fruit.sphere) return sighting;
-  const auto& [centre, diameter] = *fruit.sphere;
-  sighting.depth_mm = static_cast<float>(centre.z);
-  sighting.diameter_mm = static_cast<float>(diameter);
-  sighting.is_uneven =
-      (quantile(readings, 0.9) - quantile(readings, 0.1)) / inner > diameter / centre.z;
+  sighting.depth_mm = static_cast<float>(fruit.sphere->centre_mm.z);
+  sighting.diameter_mm = static_cast<float>(fruit.sphere->diameter_mm);
+  sighting.is_uneven = has_uneven_depth(fruit, pixels.depth);
   return sighting;
 }
 

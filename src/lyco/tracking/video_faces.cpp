@@ -8,6 +8,7 @@
 #include "lyco/tracking/path_tracks.h"
 #include "lyco/tracking/pose/hand.h"
 #include "lyco/tracking/pose/marker_scale.h"
+#include "lyco/core/statistics.h"
 
 namespace lyco {
 namespace {
@@ -78,6 +79,25 @@ void stack_photos(std::vector<Path>& shots, Findings& findings) {
        "photos that could not be joined were added up; a fruit that is in two is counted twice"});
 }
 
+/// Nobody films one row from near by and from afar. Where the poses say so, they have gone astray.
+void doubt_odd_distances(const Path& shot, Findings& findings) {
+  constexpr double kMostRatio = 2.5;
+  Weighted all;
+  for (const Viewpoint& viewpoint : shot.viewpoints) all.add(cv::norm(viewpoint.row_plane));
+  const double usual = all.median().value_or(0);
+  std::optional<Doubt> doubt;
+  for (const Viewpoint& viewpoint : shot.viewpoints) {
+    if (std::abs(std::log(cv::norm(viewpoint.row_plane) / usual)) < std::log(kMostRatio)) continue;
+    const double x_mm = viewpoint.pose.translation()[0];
+    if (!doubt) {
+      doubt = {shot.row, x_mm, x_mm, fmt::format("the distance to the row changed too much to follow, from {:.1f} s; fruit there may be missed or counted twice", viewpoint.frame->time_s.value_or(0))};
+    }
+    doubt->start_mm = std::min(doubt->start_mm, x_mm);
+    doubt->end_mm = std::max(doubt->end_mm, x_mm);
+  }
+  if (doubt) findings.doubts.push_back(*doubt);
+}
+
 Face face_of(const Keyframes& frames, const Camera& camera, const VideoOptions& options,
              Findings& findings) {
   std::vector<Path> shots =
@@ -87,6 +107,7 @@ Face face_of(const Keyframes& frames, const Camera& camera, const VideoOptions& 
   Face face{.row = shots.front().row, .to_scale = scaled, .scaled_by_markers = scaled};
   for (Path& shot : shots) {
     Path& path = face.paths.emplace_back(std::move(shot));
+    doubt_odd_distances(path, findings);
     face.tracks.push_back(track_fruit(path, PoseSource::kImages).tracks);
     std::ranges::move(place_markers(path, options.marker_mm), std::back_inserter(findings.markers));
   }

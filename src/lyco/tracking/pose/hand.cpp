@@ -67,7 +67,7 @@ std::vector<Viewpoint> viewpoints_of(std::span<const TrackedFrame* const> frames
     const cv::Vec3d place = turn * keyframes[i].pose.translation() * scale;
     const double step_mm = i == 0 ? 0 : cv::norm(place - viewpoints.back().odometry_mm);
     const MoveError error{0.15 * kDegree,
-                          cv::Vec3d::all(0.003 * scale / inverse_distances[i] + 0.03 * step_mm)};
+                          cv::Vec3d::all(0.003 * scale / inverse_distances[i] + 0.08 * step_mm)};
     viewpoints.push_back({frames[i],
                           {turn * keyframes[i].pose.rotation(), place},
                           place,
@@ -81,7 +81,7 @@ std::vector<Viewpoint> viewpoints_of(std::span<const TrackedFrame* const> frames
 
 std::vector<Path> hand_paths(const std::vector<const TrackedFrame*>& frames, const Camera& camera,
                              double distance_mm) {
-  constexpr double kImageDriftRad = 0.002;
+  constexpr double kImageDriftRad = 0.0018;
   const cv::Size size = frames.front()->size;
   const double side = std::max(size.width, size.height);
   const std::optional<Intrinsics> stated = lens_of(camera);

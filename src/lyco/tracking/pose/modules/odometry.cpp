@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "lyco/core/statistics.h"
@@ -73,7 +74,7 @@ struct SmallMove {
 
   template <typename T>
   bool operator()(const T* before, const T* after, T* error) const {
-    constexpr double kTurnRad = 0.05;
+    constexpr double kTurnRad = 0.02;
     constexpr double kShift = 0.3;
     for (int i = 0; i < 6; ++i)
       error[i] = (after[i] - before[i]) * (i < 3 ? 1 / kTurnRad : inverse_depth / kShift);
@@ -93,14 +94,16 @@ struct Prior {
   }
 };
 
-void solve(ceres::Problem& problem, int iterations) {
+/// Returns the cost that is left.
+double solve(ceres::Problem& problem, int iterations, double tolerance) {
   ceres::Solver::Options options;
   options.linear_solver_type = ceres::DENSE_SCHUR;
   options.max_num_iterations = iterations;
-  options.function_tolerance = 3e-3;
+  options.function_tolerance = tolerance;
   options.logging_type = ceres::SILENT;
   ceres::Solver::Summary summary;
   ceres::Solve(options, &problem, &summary);
+  return summary.final_cost;
 }
 
 /// The poses and corners of one shot.
@@ -128,10 +131,9 @@ class Bundle {
     const int count = static_cast<int>(poses_.size());
     for (int frame = 1; frame < count; ++frame) {
       start(frame);
-      adjust(frame, frame, new ceres::HuberLoss(1.5), 5);
+      adjust(frame, frame, ceres::HuberLoss(1.5), 5);
       if (frame < kWindowStride || frame % kWindowStride == 0 || frame + 1 == count)
-        adjust(std::max(frame - kWindow + 1, 1), frame, new ceres::CauchyLoss(1.5),
-               frame <= kWindow ? 10 : 4);
+        adjust_window(std::max(frame - kWindow + 1, 1), frame);
     }
   }
 
@@ -147,9 +149,9 @@ class Bundle {
       for (const int index : seen_in_[frame]) {
         Point& point = points_[index];
         if (point.anchor == frame || problem.HasParameterBlock(&point.inverse_depth)) continue;
-        problem.AddResidualBlock(
-            new ceres::AutoDiffCostFunction<Prior, 1, 1>(new Prior{typical_, 0.6 * typical_}),
-            nullptr, &point.inverse_depth);
+        problem.AddResidualBlock(new ceres::AutoDiffCostFunction<Prior, 1, 1>(
+                                     new Prior(depth_prior(point, first == last))),
+                                 nullptr, &point.inverse_depth);
         for (int at = std::max(first_seen, point.anchor + 1); at <= std::min(last, point.last());
              ++at)
           add_view(problem, point, at, loss, lens);
@@ -185,6 +187,13 @@ class Bundle {
 
     int last() const { return anchor + static_cast<int>(track.size()) - 1; }
   };
+
+  /// A new pose is found as if the foliage were nearly flat. Later the corners are mostly just held
+  /// back, since to draw far ones near would make the scale drift.
+  Prior depth_prior(const Point& point, bool for_new_pose) const {
+    if (for_new_pose) return {typical_, 0.6 * typical_};
+    return {std::lerp(typical_, point.inverse_depth, 0.7), 1.5 * typical_};
+  }
 
   cv::Affine3d pose_at(int frame) const {
     return {cv::Vec3d(poses_[frame].data()), cv::Vec3d(&poses_[frame][3])};
@@ -246,16 +255,42 @@ class Bundle {
         loss, blocks);
   }
 
-  void adjust(int first, int last, ceres::LossFunction* new_loss, int iterations) {
-    const std::unique_ptr<ceres::LossFunction> loss(new_loss);
+  template <typename Loss>
+  double adjust(int first, int last, Loss&& loss, int iterations) {
     ceres::Problem problem({.loss_function_ownership = ceres::DO_NOT_TAKE_OWNERSHIP,
                             .disable_all_safety_checks = true});
-    add_to(problem, first, last, loss.get());
-    solve(problem, iterations);
+    add_to(problem, first, last, &loss);
+    const double cost = solve(problem, iterations, 3e-3);
     for (int frame = first; frame <= last; ++frame) {
       for (const int index : seen_in_[frame])
         points_[index].inverse_depth = std::max(points_[index].inverse_depth, 0.02 * typical_);
     }
+    return cost;
+  }
+
+  /// A short move to the left, with a turn, looks much like one to the right past a scene whose
+  /// near and far are swapped. No small step leads from one to the other, so both are tried.
+  void adjust_window(int first, int last) {
+    const int iterations = last <= kWindow ? 10 : 4;
+    const double cost = adjust(first, last, ceres::CauchyLoss(2), iterations);
+    const std::vector<Pose> poses(poses_.begin() + first, poses_.begin() + last + 1);
+    std::map<int, double> inverse_depths;
+    const cv::Affine3d base = pose_at(first - 1);
+    for (int frame = first; frame <= last; ++frame) {
+      const cv::Affine3d pose = pose_at(frame);
+      const cv::Vec3d ahead = pose.rotation() * cv::Vec3d(0, 0, 1);
+      const cv::Vec3d axis = ahead.cross(pose.translation() - base.translation());
+      const cv::Affine3d mirrored(cv::Affine3d(2 * typical_ * axis).rotation() * pose.rotation(),
+                                  pose.translation() - 2 * axis.cross(ahead));
+      std::ranges::copy(mirrored.rvec().val, poses_[frame].data());
+      std::ranges::copy(mirrored.translation().val, &poses_[frame][3]);
+      for (const int index : seen_in_[frame]) inverse_depths[index] = points_[index].inverse_depth;
+    }
+    for (const auto& [index, inverse] : inverse_depths)
+      points_[index].inverse_depth = std::max(2 * typical_ - inverse, 0.2 * typical_);
+    if (adjust(first, last, ceres::CauchyLoss(2), iterations) < cost) return;
+    std::ranges::copy(poses, poses_.begin() + first);
+    for (const auto& [index, inverse] : inverse_depths) points_[index].inverse_depth = inverse;
   }
 
   Lens lens_;
@@ -268,7 +303,7 @@ class Bundle {
 /// From a few stretches of the longest shot, which are adjusted together.
 Lens calibrate(const Shot& shot, Lens lens) {
   constexpr std::size_t kStretches = 3;
-  constexpr std::size_t kStretchLength = 10;
+  constexpr std::size_t kStretchLength = 14;
   const std::size_t length = std::min(shot.size(), kStretchLength);
   if (length < 4) return lens;
   const std::size_t count = std::min(kStretches, shot.size() / length);
@@ -278,14 +313,15 @@ Lens calibrate(const Shot& shot, Lens lens) {
         std::span(shot).subspan((2 * i + 1) * (shot.size() - length) / (2 * count), length), lens);
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) { bundles[i].run(); });
 
-  ceres::CauchyLoss loss(2);
+  ceres::CauchyLoss loss(3);
   ceres::Problem problem({.loss_function_ownership = ceres::DO_NOT_TAKE_OWNERSHIP});
   for (Bundle& bundle : bundles) bundle.add_to(problem, 1, bundle.size() - 1, &loss, &lens);
-  // Corners err together, so these are far narrower than lenses really vary.
-  for (const Prior& prior : {Prior{lens[0], 0.1 * lens[0], 0}, Prior{lens[1], 0.04, 1}})
+  const VideoLens usual;
+  for (const Prior& prior :
+       {Prior{usual.focal, 0.3 * usual.focal, 0}, Prior{usual.division, 0.15, 1}})
     problem.AddResidualBlock(new ceres::AutoDiffCostFunction<Prior, 1, 2>(new Prior(prior)),
                              nullptr, lens.data());
-  solve(problem, 25);
+  solve(problem, 25, 3e-4);
   // From a fisheye of about 160 degrees to a long zoom, and with a hint of pincushion at most.
   const double focal = std::clamp(lens[0], 0.35, 3.0);
   return {focal, std::clamp(lens[1] * square(focal / lens[0]), -0.5, 0.05)};
@@ -297,7 +333,8 @@ Lens calibrate(const Shot& shot, Lens lens) {
 void lyco_adjust(const std::vector<lyco::Shot>& shots, bool lens_is_known,
                  lyco::Odometry& odometry) {
   lyco::Lens lens{odometry.lens.focal, odometry.lens.division};
-  if (!lens_is_known)
+  // The second round starts from poses that a nearly right lens gave.
+  for (int round = 0; round < (lens_is_known ? 0 : 2); ++round)
     lens = lyco::calibrate(*std::ranges::max_element(shots, {}, &lyco::Shot::size), lens);
   odometry.lens = {lens[0], lens[1]};
   for (const lyco::Shot& shot : shots) {
