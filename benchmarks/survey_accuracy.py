@@ -1,53 +1,31 @@
-"""`lyco survey` on simulated 20 m rows, beside summed counts and line counting with ByteTrack.
+"""`lyco survey` on simulated rows, beside summed counts and trackers with a counting line.
 
-Every trolley waits twice, backs up twice, slips and reports noisy positions. Rendering takes most
-of the time: set LYCO_RUNS to a folder in which to keep the runs.
+LYCO_SEEDS names the seeds. The tracker was tuned, and its classifier fitted, on 11 and 12.
 """
 
 import os
-from pathlib import Path
 
-from harness import Bench, bench, run
-from survey_peers import frames_by_camera, line_count, summed
+from harness import Bench, bench
+from survey_peers import frames_by_camera, peer_counts, summed
+from survey_scenes import SCENES, simulated, surveyed, truth_of
 from survey_scores import score
 
-STEPS_MM = [20, 100, 250]
-TROLLEY = ["--waits", "2", "--reversals", "2", "--slip", "0.03", "--position-noise", "10"]
-RIGS = {
-    "paper": ["--rig", "paper", *TROLLEY],
-    "overlapping": ["--rig", "overlapping", *TROLLEY],
-    "video": ["--format", "video", "--waits", "2", "--reversals", "2"],
-}
 HEADER = (
-    "rig          step  fruit       lyco     summed  ByteTrack    IDF1  fruit F1  diameter  sized"
+    "scene    seed  fruit       lyco     summed  ByteTrack   BoT-SORT    IDF1  fruit F1  diameter"
 )
 
 
-def simulated(b: Bench, rig: str, step_mm: int) -> Path:
-    seed = 1000 * (1 + list(RIGS).index(rig)) + step_mm
-    folder = Path(os.environ.get("LYCO_RUNS", b.scratch)) / f"{rig}-{step_mm}-{seed}"
-    if not (folder / "run.json").exists():
-        options = ["--length", "20", "--step", str(step_mm), "--seed", str(seed), *RIGS[rig]]
-        run(b.lyco, "simulate", "--out", folder, *options)
-    return folder
-
-
-def measure(b: Bench, rig: str, step_mm: int, with_model: bool) -> None:
-    folder, out = simulated(b, rig, step_mm), b.scratch / "out"
-    source = folder / "row.mp4" if rig == "video" else folder
-    masks = [] if with_model else ["--detections", str(folder / "truth/detections.json")]
-    run(b.lyco, "survey", source, "--out", out, "--overwrite", "--pictures", "none", *masks)
-    found = score(
-        folder, out, *(("all.json", "visible") if with_model else ("detections.json", "detected"))
-    )
+def measure(b: Bench, scene: str, seed: int, with_model: bool) -> None:
+    folder = simulated(b, scene, seed)
+    out = surveyed(b, folder, with_model)
+    found = score(folder, out, *truth_of(with_model))
     cameras = frames_by_camera(folder, out)
-    counts = [found.counted, summed(cameras), line_count(cameras, found.true)]
-    error_mm = found.diameter_error_mm
+    counts = [found.counted, summed(cameras), *peer_counts(folder, cameras, found.true)]
     print(
-        f"{rig:12}{step_mm:5}{found.true:7}"
+        f"{scene:8}{seed:5}{found.true:7}"
         + "".join(f"{count / found.true - 1:+11.1%}" for count in counts)
         + f"{found.identity_f1:8.3f}{found.fruit_f1:10.3f}"
-        + (f"{error_mm:10.2f}{found.sized:7.0%}" if error_mm else ""),
+        + (f"{found.diameter_error_mm:10.2f}" if found.diameter_error_mm else ""),
         flush=True,
     )
 
@@ -58,9 +36,9 @@ def main(b: Bench) -> None:
         (True, "The bundled model; against visible fruit"),
     ]:
         print(title, HEADER, sep="\n")
-        for rig in RIGS:
-            for step_mm in STEPS_MM:
-                measure(b, rig, step_mm, with_model)
+        for scene in SCENES:
+            for seed in os.environ.get("LYCO_SEEDS", "21").split():
+                measure(b, scene, int(seed), with_model)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,6 @@ class Score:
     identity_f1: float
     fruit_f1: float
     diameter_error_mm: float | None
-    sized: float
 
 
 def score(run: Path, out: Path, labels: str, which: str) -> Score:
@@ -89,5 +88,4 @@ def score(run: Path, out: Path, labels: str, which: str) -> Score:
         identity_f1=2 * sum(shared[pair] for pair in pairs) / (in_counted + in_true),
         fruit_f1=2 * len(pairs) / (len(fruit) + len(true)),
         diameter_error_mm=float(np.mean(errors)) if errors else None,
-        sized=len(errors) / len(pairs),
     )

@@ -11,6 +11,9 @@ namespace {
 /// Without a cut-off, the near row ends at this many times its usual distance, or before.
 constexpr double kRowDepth = 1.7;
 
+/// Without depth some fruit get no track of their own, so a cut at a half would count too few.
+constexpr double kLeastProbabilityWithoutDepth = 0.33;
+
 /// The log of how far `ratio` lies above `from`, up to `most`.
 double excess(double ratio, double from, double most) {
   return std::clamp(std::log(ratio / from), 0.0, most);
@@ -38,77 +41,78 @@ double apparent_radius(const Track& track, const UsualFruit& usual) {
 }
 
 constexpr std::array<Feature, kFeatureCount> kFeatures{{
-    {"constant", [](const Track& /*track*/, const UsualFruit& /*usual*/) { return 1.0; }, 1.7, 1.2},
+    {"constant", [](const Track& /*track*/, const UsualFruit& /*usual*/) { return 1.0; }, 2.94,
+     2.09},
     {"found", [](const Track& track, const UsualFruit& /*usual*/) { return std::log(track.found); },
-     2.2, 2.0},
+     0.64, 0.33},
     {"found_in_a_row",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return std::log1p(track.found_in_a_row);
      },
-     1.0, 1.0},
+     0.44, 1.76},
     {"missed",
-     [](const Track& track, const UsualFruit& /*usual*/) { return std::log1p(track.missed); }, -1.4,
-     -1.3},
+     [](const Track& track, const UsualFruit& /*usual*/) { return std::log1p(track.missed); },
+     -1.21, -1.75},
     {"faint_outline",
      [](const Track& track, const UsualFruit& usual) {
        return mean_over_views(track, [&](const Sighting& one) {
          return excess((usual.contrast + 0.01) / (one.contrast + 0.01), 1.8, 1.3);
        });
      },
-     -4, -4},
+     -4.89, -3.22},
     {"low_score",
      [](const Track& track, const UsualFruit& usual) {
        return std::max(
            1 - mean_over_views(track, [](const Sighting& one) { return one.score; }) / usual.score,
            0.0);
      },
-     -1, -1},
+     -3.88, 0},
     {"uneven_surface",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return mean_over_views(track, [](const Sighting& one) { return one.is_uneven ? 1 : 0; });
      },
-     -2, 0},
+     -4.01, 0},
     {"no_depth",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return mean_over_views(track,
                               [](const Sighting& one) { return is_vouched_for(one) ? 0 : 1; });
      },
-     -0.5, 0},
+     -3.75, 0},
     {"small",
      [](const Track& track, const UsualFruit& usual) {
        return excess(usual.radius_mm / apparent_radius(track, usual), 1.35, 0.8);
      },
-     -1, -4},
+     -1.71, -3.45},
     {"small_without_distance",
      [](const Track& track, const UsualFruit& usual) {
        return std::min(track.relative_distance_error / 0.2, 1.0) *
               excess(usual.radius_mm / apparent_radius(track, usual), 1.1, 0.8);
      },
-     -3, -1},
+     -2.03, -2.45},
     {"far",
      [](const Track& track, const UsualFruit& usual) {
        const bool passed_cut_off = std::ranges::any_of(
            track.views, [](const TrackView& view) { return view.sighting->foreground == true; });
        return passed_cut_off ? 0 : excess(track.row_distance / usual.row_distance, 1.22, 0.4);
      },
-     -12, -12},
+     -1.61, -3.69},
     {"near",
      [](const Track& track, const UsualFruit& usual) {
        return excess(usual.row_distance / std::max(track.row_distance, 0.05), 1.4, 0.7);
      },
-     0, -2},
+     -0.07, 0},
     {"hidden",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return excess(track.best_view().sighting->relative_error, 0.04, 2);
      },
-     0, 0},
+     -1.13, 0},
     {"misfit",
      [](const Track& track, const UsualFruit& /*usual*/) {
        double sum = 0;
        for (const TrackView& view : track.views) sum += std::log1p(view.misfit);
        return sum / static_cast<double>(track.views.size());
      },
-     0, -0.3},
+     -0.25, 0},
 }};
 
 /// Seen from afar, the next row hangs little further than the near one. Then it begins where fruit
@@ -192,7 +196,8 @@ Judgement judge(const Track& track, const UsualFruit& usual) {
         value * (judgement.with_depth ? feature.weight_with_depth : feature.weight_without_depth);
   }
   judgement.probability = 1 / (1 + std::exp(-log_odds));
-  if (log_odds <= 0) judgement.verdict = Verdict::kUnconfirmed;
+  if (judgement.probability <= (judgement.with_depth ? 0.5 : kLeastProbabilityWithoutDepth))
+    judgement.verdict = Verdict::kUnconfirmed;
   if (is_behind(track, usual)) judgement.verdict = Verdict::kBehind;
   return judgement;
 }

@@ -64,7 +64,10 @@ class Registrar {
     const Registration::Pair* guide = nearest_pair(track);
     Choice best;
     if (guide != nullptr) best = choose_near(track, *guide);
-    if (guide == nullptr && may_start) best = choose_anywhere(track);
+    // Further off, another camera may have seen it, whose pitch gives another offset.
+    const bool is_guided = guide != nullptr && cv::norm((*second_)[guide->second].centre_mm -
+                                                        track.centre_mm) < kWitnessReachMm;
+    if (best.partner == nullptr && !is_guided && may_start) best = choose_anywhere(track);
     if (best.partner == nullptr || first_taken_[best.partner - first_->data()]) return;
     const auto first = static_cast<int>(best.partner - first_->data());
     first_taken_[first] = second_taken_[index] = true;

@@ -1,9 +1,8 @@
 #include "lyco/tracking/sighting.h"
 
-
 #include "lyco/measure/depth_filter.h"
-#include "lyco/measure/occlusion.h"
 #include "lyco/measure/measurement.h"
+#include "lyco/measure/occlusion.h"
 
 namespace lyco {
 namespace {
@@ -66,7 +65,7 @@ Sighting sighting_of(const Detection& fruit, const Pixels& pixels) {
                     .score = static_cast<float>(fruit.score),
                     .class_index = fruit.class_index,
                     .hue_deg = fruit.hue_deg};
-  sighting.foreground = fruit.rejected() ? false : fruit.foreground;
+  sighting.foreground = fruit.foreground;
   if (!fruit.sphere) return sighting;
   sighting.depth_mm = static_cast<float>(fruit.sphere->centre_mm.z);
   sighting.diameter_mm = static_cast<float>(fruit.sphere->diameter_mm);

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "lyco/core/statistics.h"
 #include "lyco/tracking/path_tracks.h"
 #include "lyco/tracking/pose/hand.h"
 #include "lyco/tracking/pose/marker_scale.h"
-#include "lyco/core/statistics.h"
 
 namespace lyco {
 namespace {
@@ -90,7 +90,10 @@ void doubt_odd_distances(const Path& shot, Findings& findings) {
     if (std::abs(std::log(cv::norm(viewpoint.row_plane) / usual)) < std::log(kMostRatio)) continue;
     const double x_mm = viewpoint.pose.translation()[0];
     if (!doubt) {
-      doubt = {shot.row, x_mm, x_mm, fmt::format("the distance to the row changed too much to follow, from {:.1f} s; fruit there may be missed or counted twice", viewpoint.frame->time_s.value_or(0))};
+      doubt = {shot.row, x_mm, x_mm,
+               fmt::format("the distance to the row changed too much to follow, from {:.1f} s; "
+                           "fruit there may be missed or counted twice",
+                           viewpoint.frame->time_s.value_or(0))};
     }
     doubt->start_mm = std::min(doubt->start_mm, x_mm);
     doubt->end_mm = std::max(doubt->end_mm, x_mm);
