@@ -75,6 +75,7 @@ std::vector<FramePair> sample_pairs(const std::vector<const Drive*>& drives) {
   }
   std::vector<FramePair> sample;
   const std::size_t count = std::min(all.size(), kMostPairs);
+  sample.reserve(count);
   for (std::size_t i = 0; i < count; ++i) sample.push_back(all[i * all.size() / count]);
   return sample;
 }
@@ -131,7 +132,7 @@ class PitchFit {
   }
 
   /// Fruit at one x that look alike vote for the angle between the two cameras' views of them.
-  void add_overlap(cv::Vec2i cameras, const std::vector<Track>& first,
+  void add_overlap(const cv::Vec2i& cameras, const std::vector<Track>& first,
                    const std::vector<Track>& second) {
     constexpr double kAgreementMm = 18;
     struct Twin {
@@ -267,6 +268,7 @@ std::map<std::string, Camera> level_cameras(const std::vector<std::vector<FaceTr
   const Regression fit = fit_pitches(faces, numbers);
   const cv::Mat_<double> pitches = fit.estimates();
   std::vector<bool> is_clear;
+  is_clear.reserve(pitches.rows);
   for (int i = 0; i < pitches.rows; ++i)
     is_clear.push_back(std::abs(pitches(i)) > std::max(2.5 * fit.error_of(i), 0.5 * kDegree));
   // Cameras that overlap are turned against each other, so all are turned or none.
