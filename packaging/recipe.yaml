@@ -33,6 +33,7 @@ outputs:
         - libdeflate
         - lcms2
         - librealsense 2.56.* *cpu
+        - ceres-solver 2.2.* cpulgpl*
         - cli11
         - cpp-httplib 0.43.*
         - fmt
@@ -71,6 +72,7 @@ outputs:
         - ffmpeg * lgpl*
         - libopencv * headless*
         - librealsense * *cpu
+        - ceres-solver * cpulgpl*
     tests:
       - script:
           - lyco simulate --out run --length 0.5 --step 250 --format video

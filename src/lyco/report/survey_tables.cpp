@@ -26,7 +26,7 @@ struct PlotLine {
 using PlotLines = TableOf<PlotLine>;
 
 auto figure_of(auto figure) {
-  return [figure](const PlotLine& line) { return line.figures->*figure; };
+  return [figure = std::move(figure)](const PlotLine& line) { return line.figures->*figure; };
 }
 
 /// The plot's rows, as "3" or "3+4".

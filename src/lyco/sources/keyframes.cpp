@@ -23,8 +23,8 @@ void KeyframeSource::take(PendingFrame pending) {
   cv::Mat grey;
   try {
     if (selects_ && pending.read_grey) grey = pending.read_grey(kTrackedLongSide);
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): reading its pixels fails again, by name.
+  } catch (const Error&) {
+    grey.release();  // Reading its pixels fails again, and names it.
   }
   if (grey.empty()) {
     ready_.push_back(std::move(pending));
