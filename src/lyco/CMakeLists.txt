@@ -12,7 +12,7 @@ lyco_layer(io PUBLIC lyco_measure nlohmann_json::nlohmann_json simdjson::simdjso
 lyco_layer(net PUBLIC lyco_core PRIVATE lyco_io)
 lyco_layer(engine PUBLIC lyco_net PRIVATE lyco_io DNNL::dnnl OpenMP::OpenMP_CXX)
 lyco_layer(detect PUBLIC lyco_engine lyco_measure)
-lyco_layer(tracking PUBLIC lyco_measure PRIVATE lyco_io)
+lyco_layer(tracking PUBLIC lyco_measure)
 lyco_layer(trial PUBLIC lyco_core PRIVATE lyco_io Eigen3::Eigen)
 lyco_layer(pipeline PUBLIC lyco_detect lyco_tracking lyco_trial)
 lyco_layer(sources PUBLIC lyco_pipeline lyco_io)

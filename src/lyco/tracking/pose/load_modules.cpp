@@ -1,5 +1,5 @@
 #include "lyco/core/error.h"
-#include "lyco/io/installation.h"
+#include "lyco/core/module.h"
 #include "lyco/tracking/pose/modules/entries.h"
 
 namespace lyco {
