@@ -153,7 +153,7 @@ void add_simulate_command(Program& program) {
   add_choice(
       command, "--format", options->format,
       {{"frames", RunFormat::kFrames}, {"paper", RunFormat::kPaper}, {"video", RunFormat::kVideo}},
-      "With frames.csv, named as the paper's files are, or a hand-held camera's videos");
+      "With frames.csv, with places in the files' names, or a hand-held camera's videos");
   add_drive_options(command, options->drive);
   add_number(command, "--missed", "X", options->faults.missed, 0, 1,
              "The share of the true masks that truth/detections.json lacks");

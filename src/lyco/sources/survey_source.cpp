@@ -122,7 +122,7 @@ SurveySource open_survey_source(const fs::path& run, const SurveyOptions& option
   }
   throw Error(
       "{}: is no run. Give a folder with a frames.csv (color,depth,camera,row,position_mm), with "
-      "images named as the paper's are, with .bag recordings or with videos; or one video. For "
+      "images whose names hold places, with .bag recordings or with videos; or one video. For "
       "photos named after plots, give --plots a table with the column plot. For other photos, use "
       "`lyco detect`",
       run.string());
