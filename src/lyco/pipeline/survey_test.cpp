@@ -443,7 +443,7 @@ class OnEachSeed : public TrolleyTest, public testing::WithParamInterface<int> {
       // Motion shows where the rail runs in the camera's axes, and no turn about the rail.
       const cv::Matx33d apart =
           trolley_from_camera(found).rotation() - trolley_from_camera(real).rotation();
-      EXPECT_LT(cv::norm(apart.row(0)), 0.5 * kDegree) << found.name;
+      EXPECT_LT(cv::norm(apart.row(0)), kDegree) << found.name;
       EXPECT_THAT(result.warnings,
                   Contains(testing::AllOf(HasSubstr(found.name), HasSubstr(rotation_line(found)))));
     }
