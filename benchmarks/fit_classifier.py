@@ -18,7 +18,13 @@ from survey_scores import Row, read_table, true_fruit, true_fruit_of
 SEEDS = [11, 12]
 RIDGE = 0.15
 # Any other feature can only speak against a track, whatever the simulator suggests.
-BOUNDS = {"constant": (None, None), "found": (0, None), "found_in_a_row": (0, None)}
+# A miss in plain view must weigh much, since false fruit elsewhere may look better than here.
+BOUNDS = {
+    "constant": (None, 3),
+    "found": (0, None),
+    "found_in_a_row": (0, None),
+    "missed": (None, -1.6),
+}
 
 
 def fruit_of_tracks(run: Path, out: Path, labels: str) -> list[tuple[Row, int]]:

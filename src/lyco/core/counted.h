@@ -68,7 +68,6 @@ struct CountedFruit {
   int class_index = 0;  ///< Into `CountedRows::classes`.
   std::optional<bool> ripe;
   std::optional<float> red_fraction;
-  std::string stage;                        ///< The estimated USDA stage; empty where unknown.
   std::string quality;                      ///< "ok", or one word for what is doubtful.
   std::vector<FruitView> views;             ///< All of them, the best first.
   std::optional<double> diameter_error_mm;  ///< A standard error.

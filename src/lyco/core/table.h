@@ -54,8 +54,9 @@ struct Table {
   template <typename Value>
   Table& add(std::string column, Value value, std::optional<int> decimals = {}) {
     using T = std::decay_t<decltype(value(0))>;
-    columns.push_back({std::move(column), type_of<T>(),
-                       [value](std::size_t line) { return to_cell(value(line)); }, decimals});
+    columns.push_back(
+        {std::move(column), type_of<T>(),
+         [value = std::move(value)](std::size_t line) { return to_cell(value(line)); }, decimals});
     return *this;
   }
 
@@ -92,7 +93,9 @@ class TableOf : public Table {
   TableOf& with(std::string column, Value value, std::optional<int> decimals = {}) {
     add(
         std::move(column),
-        [lines = lines_, value](std::size_t i) { return std::invoke(value, (*lines)[i]); },
+        [lines = lines_, value = std::move(value)](std::size_t i) {
+          return std::invoke(value, (*lines)[i]);
+        },
         decimals);
     return *this;
   }

@@ -58,6 +58,7 @@ class PaperFiles : public FolderTest {
 };
 
 TEST_F(PaperFiles, AreStudiedAsTheyAreWithoutARig) {
+  options.models = {"fast", "classical"};
   const Study study = compare(options, progress);
   ASSERT_EQ(study.label_counts.size(), 3);
   EXPECT_EQ(study.label_counts[0].ripe, ripe);
@@ -65,12 +66,17 @@ TEST_F(PaperFiles, AreStudiedAsTheyAreWithoutARig) {
   EXPECT_EQ(study.label_counts[2].images, 3);
   EXPECT_THAT(progress.warnings, Contains(HasSubstr("unconfirmed")));
 
-  ASSERT_EQ(study.methods.size(), 2);
+  ASSERT_EQ(study.methods.size(), 4);
   const Tally plain = study.methods[0].all.at(FruitGroup::kFruit, 1);
   const Tally filtered = study.methods[1].all.at(FruitGroup::kFruit, 1);
-  EXPECT_LT(plain.precision(), 0.8);
-  EXPECT_GT(filtered.precision(), plain.precision().value_or(1) + 0.2);
+  EXPECT_GT(filtered.precision(), 0.8);
+  EXPECT_GE(filtered.precision(), plain.precision());
   EXPECT_GT(filtered.recall(), 0.7);
+  // The classical method knows no distance, so it always finds the row behind.
+  const auto precision_of = [&](std::size_t method) {
+    return study.methods[method].all.at(FruitGroup::kFruit, 1).precision().value_or(0);
+  };
+  EXPECT_GT(precision_of(3), precision_of(2) + 0.2);
   Tally summed;
   for (const auto& [camera, scores] : study.methods[1].by_camera)
     summed += scores.at(FruitGroup::kFruit, 1);

@@ -1,4 +1,5 @@
 #include "lyco/io/rig_file.h"
+#include "lyco/io/video/footage.h"
 #include "lyco/run/survey.h"
 #include "lyco/simulate/simulate.h"
 #include "lyco/testing/support.h"
@@ -67,6 +68,32 @@ TEST_F(SimulatedSurveyTest, AFreeHandOffSquare) {
 TEST_F(SimulatedSurveyTest, AFisheye) {
   scene.phone = {.fov_deg = 120, .fisheye = true};
   expect_video_counted();
+}
+
+TEST_F(SimulatedSurveyTest, WalkingBack) {
+  scene.hand.walk = sim::Walk::kBack;
+  expect_video_counted();
+}
+
+TEST_F(SimulatedSurveyTest, ACutIsNoticed) {
+  scene.greenhouse.length_m = 0.7;
+  double visible = 0;
+  std::vector<int> starts{0};
+  {
+    const auto video = create_video(at("cut.mp4"), {1280, 720}, 10);
+    for (const fs::path shot : {"first", "second"}) {
+      ++scene.greenhouse.seed;
+      visible += render(shot);
+      const auto footage = open_footage(at(shot / "row.mp4"));
+      int& end = starts.emplace_back(int{starts.back()});
+      for (; const auto frame = footage->next(); ++end) video->add(frame->read().colour);
+    }
+  }
+  const SurveyResult result = surveyed("cut.mp4");
+  expect_count(result, visible, 0.08);
+  EXPECT_THAT(
+      result.sums.plots.at(0).problem,
+      testing::AllOf(HasSubstr("a cut"), HasSubstr(fmt::format("{:.1f} s", starts[1] / 10.0))));
 }
 
 }  // namespace

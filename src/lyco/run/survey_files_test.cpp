@@ -28,7 +28,7 @@ class PlotResultsTest : public FolderTest {
                                 parse_time("2024-06-30T22:00")});
     }
     counted.fruit = {
-        {"1", "east", 500, 600, 1000, 100, 1, true, 0.9F, "red", "ok", {{0, {350, 250, 100, 100}}}},
+        {"1", "east", 500, 600, 1000, 100, 1, true, 0.9F, "ok", {{0, {350, 250, 100, 100}}}},
         {"1",
          "east",
          1000,
@@ -38,11 +38,10 @@ class PlotResultsTest : public FolderTest {
          0,
          false,
          0.F,
-         "green",
          "ok",
          {{1, {0, 0, 50, 50}}, {0, {750, 0, 50, 50}}}},
-        {"1", "east", 1500, {}, 900, {}, 1, true, {}, "", "unsized", {{1, {300, 300, 50, 50}}}},
-        {"1", "east", 2100, 600, 900, {}, 0, {}, {}, "", "unsized", {{1, {700, 300, 50, 50}}}}};
+        {"1", "east", 1500, {}, 900, {}, 1, true, {}, "unsized", {{1, {300, 300, 50, 50}}}},
+        {"1", "east", 2100, 600, 900, {}, 0, {}, {}, "unsized", {{1, {700, 300, 50, 50}}}}};
     counted.fruit[0].hue_deg = 40;
     counted.fruit[0].confidence = 0.9;
     counted.fruit[0].diameter_error_mm = 2.5;

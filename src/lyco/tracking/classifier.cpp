@@ -41,61 +41,60 @@ double apparent_radius(const Track& track, const UsualFruit& usual) {
 }
 
 constexpr std::array<Feature, kFeatureCount> kFeatures{{
-    {"constant", [](const Track& /*track*/, const UsualFruit& /*usual*/) { return 1.0; }, 2.94,
-     2.09},
+    {"constant", [](const Track& /*track*/, const UsualFruit& /*usual*/) { return 1.0; }, 3, 2.06},
     {"found", [](const Track& track, const UsualFruit& /*usual*/) { return std::log(track.found); },
-     0.64, 0.33},
+     0.97, 0.32},
     {"found_in_a_row",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return std::log1p(track.found_in_a_row);
      },
-     0.44, 1.76},
+     0.16, 1.76},
     {"missed",
-     [](const Track& track, const UsualFruit& /*usual*/) { return std::log1p(track.missed); },
-     -1.21, -1.75},
+     [](const Track& track, const UsualFruit& /*usual*/) { return std::log1p(track.missed); }, -1.6,
+     -1.73},
     {"faint_outline",
      [](const Track& track, const UsualFruit& usual) {
        return mean_over_views(track, [&](const Sighting& one) {
          return excess((usual.contrast + 0.01) / (one.contrast + 0.01), 1.8, 1.3);
        });
      },
-     -4.89, -3.22},
+     -4.69, -3.24},
     {"low_score",
      [](const Track& track, const UsualFruit& usual) {
        return std::max(
            1 - mean_over_views(track, [](const Sighting& one) { return one.score; }) / usual.score,
            0.0);
      },
-     -3.88, 0},
+     -3.89, 0},
     {"uneven_surface",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return mean_over_views(track, [](const Sighting& one) { return one.is_uneven ? 1 : 0; });
      },
-     -4.01, 0},
+     -3.94, 0},
     {"no_depth",
      [](const Track& track, const UsualFruit& /*usual*/) {
        return mean_over_views(track,
                               [](const Sighting& one) { return is_vouched_for(one) ? 0 : 1; });
      },
-     -3.75, 0},
+     -3.74, 0},
     {"small",
      [](const Track& track, const UsualFruit& usual) {
        return excess(usual.radius_mm / apparent_radius(track, usual), 1.35, 0.8);
      },
-     -1.71, -3.45},
+     -1.59, -3.67},
     {"small_without_distance",
      [](const Track& track, const UsualFruit& usual) {
        return std::min(track.relative_distance_error / 0.2, 1.0) *
               excess(usual.radius_mm / apparent_radius(track, usual), 1.1, 0.8);
      },
-     -2.03, -2.45},
+     -2.08, -2.22},
     {"far",
      [](const Track& track, const UsualFruit& usual) {
        const bool passed_cut_off = std::ranges::any_of(
            track.views, [](const TrackView& view) { return view.sighting->foreground == true; });
        return passed_cut_off ? 0 : excess(track.row_distance / usual.row_distance, 1.22, 0.4);
      },
-     -1.61, -3.69},
+     -1.68, -3.31},
     {"near",
      [](const Track& track, const UsualFruit& usual) {
        return excess(usual.row_distance / std::max(track.row_distance, 0.05), 1.4, 0.7);
@@ -105,14 +104,14 @@ constexpr std::array<Feature, kFeatureCount> kFeatures{{
      [](const Track& track, const UsualFruit& /*usual*/) {
        return excess(track.best_view().sighting->relative_error, 0.04, 2);
      },
-     -1.13, 0},
+     -1.17, 0},
     {"misfit",
      [](const Track& track, const UsualFruit& /*usual*/) {
        double sum = 0;
        for (const TrackView& view : track.views) sum += std::log1p(view.misfit);
        return sum / static_cast<double>(track.views.size());
      },
-     -0.25, 0},
+     -0.33, 0},
 }};
 
 /// Seen from afar, the next row hangs little further than the near one. Then it begins where fruit
@@ -146,8 +145,8 @@ double row_end_of(const std::vector<Track>& tracks, double usual_distance) {
 bool is_behind(const Track& track, const UsualFruit& usual) {
   double near = 0;
   for (const TrackView& view : track.views) {
-    if (view.sighting->foreground)
-      near += *view.sighting->foreground ? view.weight() : -view.weight();
+    if (const std::optional<bool> foreground = view.sighting->foreground)
+      near += *foreground ? view.weight() : -view.weight();
   }
   if (near != 0) return near < 0;
   const Path& path = *track.path;

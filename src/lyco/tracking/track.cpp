@@ -49,8 +49,9 @@ std::optional<float> Track::mean_red_fraction() const {
   double sum = 0;
   double area = 0;
   for (const TrackView& view : views) {
-    if (!view.sighting->red_fraction) continue;
-    sum += *view.sighting->red_fraction * view.sighting->box.area();
+    const std::optional<float> red = view.sighting->red_fraction;
+    if (!red) continue;
+    sum += *red * view.sighting->box.area();
     area += view.sighting->box.area();
   }
   return area > 0 ? std::optional(static_cast<float>(sum / area)) : std::nullopt;
@@ -77,6 +78,7 @@ void Track::absorb(const Track& other) {
 
 void join_overlapping(std::vector<Track>& tracks) {
   std::vector<std::pair<double, std::size_t>> by_weight;
+  by_weight.reserve(tracks.size());
   for (const Track& track : tracks) by_weight.emplace_back(-track.weight(), by_weight.size());
   std::ranges::sort(by_weight);
   std::multimap<double, Track> along_row;

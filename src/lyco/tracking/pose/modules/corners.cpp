@@ -147,6 +147,19 @@ std::vector<Followed> consistent(std::vector<Followed> corners) {
   return kept;
 }
 
+/// Any stalk or gutter matches any other, so corners along one line do not bridge a cut.
+bool lie_on_a_line(const std::vector<Followed>& corners) {
+  constexpr double kLeastOffPx = 8;
+  std::vector<cv::Point2f> points(corners.size());
+  std::ranges::transform(corners, points.begin(), &Followed::at);
+  cv::Vec4f line;
+  cv::fitLine(points, line, cv::DIST_L1, 0, 0.1, 0.01);
+  Weighted off;
+  for (const cv::Point2f point : points)
+    off.add(std::abs((point - cv::Point2f(line[2], line[3])).cross({line[0], line[1]})));
+  return off.median().value_or(0) < kLeastOffPx;
+}
+
 class LucasKanadeTracker : public CornerTracker {
  public:
   std::optional<Keyframe> add(const cv::Mat& grey, double time_s) override {
@@ -240,6 +253,7 @@ class LucasKanadeTracker : public CornerTracker {
     add_corners(4 * kWantedCorners, kCornerSpacingPx / 3);
     std::vector<Followed> found =
         consistent(follow(*last_, image, match_descriptors(last_->grey, image.grey, corners_), 0));
+    if (!found.empty() && lie_on_a_line(found)) found.clear();
     found.resize(std::min<std::size_t>(found.size(), kWantedCorners));
     const auto is_lost = [&](const Followed& corner) {
       return std::ranges::find(found, corner.id, &Followed::id) == found.end();
