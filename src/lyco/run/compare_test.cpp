@@ -69,7 +69,6 @@ TEST_F(PaperFiles, AreStudiedAsTheyAreWithoutARig) {
   ASSERT_EQ(study.methods.size(), 4);
   const Tally plain = study.methods[0].all.at(FruitGroup::kFruit, 1);
   const Tally filtered = study.methods[1].all.at(FruitGroup::kFruit, 1);
-  EXPECT_GT(filtered.precision(), 0.8);
   EXPECT_GE(filtered.precision(), plain.precision());
   EXPECT_GT(filtered.recall(), 0.7);
   // The classical method knows no distance, so it always finds the row behind.

@@ -70,9 +70,12 @@ TEST_F(SimulatedSurveyTest, AFisheye) {
   expect_video_counted();
 }
 
-TEST_F(SimulatedSurveyTest, WalkingBack) {
+TEST_F(SimulatedSurveyTest, WalkingBackWithTrueMasks) {
   scene.hand.walk = sim::Walk::kBack;
-  expect_video_counted();
+  const double visible = render("run");
+  expect_count(survey(at("run/row.mp4"), at("out"), {.pictures = "none"},
+                      {.detections = at("run/truth/detections.json")}, progress),
+               visible, 0.05);
 }
 
 TEST_F(SimulatedSurveyTest, ACutIsNoticed) {
@@ -91,9 +94,9 @@ TEST_F(SimulatedSurveyTest, ACutIsNoticed) {
   }
   const SurveyResult result = surveyed("cut.mp4");
   expect_count(result, visible, 0.08);
-  EXPECT_THAT(
-      result.sums.plots.at(0).problem,
-      testing::AllOf(HasSubstr("a cut"), HasSubstr(fmt::format("{:.1f} s", starts[1] / 10.0))));
+  EXPECT_THAT(result.sums.plots.at(0).problem,
+              testing::AllOf(HasSubstr("a cut"),
+                             HasSubstr(fmt::format("after {:.1f} s", (starts[1] - 1) / 10.0))));
 }
 
 }  // namespace

@@ -44,6 +44,16 @@ double lay_from(Path& shot, int axis, double start_mm) {
   return along(*high);
 }
 
+std::string cut_between(const Path& one, const Path& other) {
+  const auto end_s = [](const Path& shot) {
+    return shot.viewpoints.back().frame->time_s.value_or(0);
+  };
+  return fmt::format(
+      "a cut, or motion that could not be followed, after {:.1f} s; fruit there may be missed or "
+      "counted twice",
+      std::min(end_s(one), end_s(other)));
+}
+
 /// In the direction of the walk, so that markers keep their order across a cut.
 void lay_end_to_end(std::vector<Path>& shots, Findings& findings) {
   double way_mm = 0;
@@ -52,28 +62,24 @@ void lay_end_to_end(std::vector<Path>& shots, Findings& findings) {
               shot.viewpoints.front().pose.translation()[0];
   }
   if (way_mm < 0) std::ranges::reverse(shots);
-  const auto start_s = [](const Path& shot) {
-    return shot.viewpoints.front().frame->time_s.value_or(0);
-  };
   double end_mm = lay_from(shots.front(), 0, 0);
   for (std::size_t i = 1; i < shots.size(); ++i) {
     findings.doubts.push_back(
-        {shots[i].row, end_mm, end_mm + kShotGapMm,
-         fmt::format("a cut, or motion that could not be followed, at {:.1f} s; fruit there may be "
-                     "missed or counted twice",
-                     std::max(start_s(shots[i - 1]), start_s(shots[i])))});
+        {shots[i].row, end_mm, end_mm + kShotGapMm, cut_between(shots[i - 1], shots[i])});
     end_mm = lay_from(shots[i], 0, end_mm + kShotGapMm);
   }
 }
 
 /// One above the other, since a gap along the row would count as a stretch that was not in view.
-void stack_photos(std::vector<Path>& shots, Findings& findings) {
+void stack(std::vector<Path>& shots, bool are_photos, Findings& findings) {
   double top_mm = -kShotGapMm;
   for (Path& shot : shots) {
     lay_from(shot, 0, 0);
     top_mm = lay_from(shot, 2, top_mm + kShotGapMm);
   }
-  if (shots.size() == 1) return;
+  for (std::size_t i = 1; i < shots.size() && !are_photos; ++i)
+    findings.doubts.push_back({shots[i].row, 0, 0, cut_between(shots[i - 1], shots[i])});
+  if (shots.size() == 1 || !are_photos) return;
   findings.doubts.push_back(
       {shots.front().row, 0, 0,
        "photos that could not be joined were added up; a fruit that is in two is counted twice"});
@@ -106,7 +112,8 @@ Face face_of(const Keyframes& frames, const Camera& camera, const VideoOptions& 
   std::vector<Path> shots =
       shots_of(frames, camera, options.distance_mm.value_or(kUsualDistanceMm));
   const bool scaled = scale_by_markers(shots, options.marker_mm, findings.warnings);
-  options.are_photos ? stack_photos(shots, findings) : lay_end_to_end(shots, findings);
+  scaled && !options.are_photos ? lay_end_to_end(shots, findings)
+                                : stack(shots, options.are_photos, findings);
   Face face{.row = shots.front().row, .to_scale = scaled, .scaled_by_markers = scaled};
   for (Path& shot : shots) {
     Path& path = face.paths.emplace_back(std::move(shot));

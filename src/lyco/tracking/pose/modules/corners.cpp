@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kWantedCorners = 150;
 constexpr std::size_t kLeastCorners = 14;
+constexpr std::size_t kLeastAcrossJump = 30;  ///< Two dozen may match by chance.
 constexpr int kCornerSpacingPx = 14;
 constexpr int kPyramidLevels = 3;
 const cv::Size kWindow(13, 13);
@@ -253,7 +254,7 @@ class LucasKanadeTracker : public CornerTracker {
     add_corners(4 * kWantedCorners, kCornerSpacingPx / 3);
     std::vector<Followed> found =
         consistent(follow(*last_, image, match_descriptors(last_->grey, image.grey, corners_), 0));
-    if (!found.empty() && lie_on_a_line(found)) found.clear();
+    if (found.size() < kLeastAcrossJump || lie_on_a_line(found)) found.clear();
     found.resize(std::min<std::size_t>(found.size(), kWantedCorners));
     const auto is_lost = [&](const Followed& corner) {
       return std::ranges::find(found, corner.id, &Followed::id) == found.end();
