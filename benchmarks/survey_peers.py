@@ -116,4 +116,4 @@ def peer_counts(run: Path, cameras: list[Frames], true: int) -> tuple[int, int]:
     def best(counts: np.ndarray) -> int:
         return int(min(counts, key=lambda count: abs(count - true)))
 
-    return best(np.ravel(by_bytes)), best(np.ravel(by_bot))
+    return best(np.hstack(by_bytes)), best(np.hstack([by_bot]))
