@@ -28,7 +28,6 @@ Tracked = Iterator[tuple[int, np.ndarray]]  # Frame by frame, each box's track a
 
 
 def frames_by_camera(run: Path, out: Path) -> list[Frames]:
-    cameras = tomllib.loads((run / "rig.toml").read_text())["camera"]
     boxes = defaultdict(list)
     for sighting in read_table(out / "sightings.csv"):
         if sighting["status"] != "behind":
@@ -36,6 +35,7 @@ def frames_by_camera(run: Path, out: Path) -> list[Frames]:
     if not (run / "frames.csv").exists():
         return [{one["image"]: boxes[one["image"]] for one in read_table(out / "images.csv")}]
 
+    cameras = tomllib.loads((run / "rig.toml").read_text())["camera"]
     heights = np.array([camera["position_mm"][2] for camera in cameras])
 
     def is_own(box: list[float], index: int) -> bool:

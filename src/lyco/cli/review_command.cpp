@@ -20,9 +20,9 @@ void announce_and_wait(const std::string& address, bool open_browser, Progress& 
   std::ignore = std::fflush(stdout);
   progress.note("Open that address in a browser. Every edit is saved at once; Ctrl+C ends.");
   if (open_browser) {
+    const std::string command = fmt::format("setsid xdg-open '{}' >/dev/null 2>&1 &", address);
     // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): no user wrote the address.
-    std::ignore =
-        std::system(fmt::format("setsid xdg-open '{}' >/dev/null 2>&1 &", address).c_str());
+    std::ignore = std::system(command.c_str());
   }
   while (sem_wait(&interruptions) != 0) {
   }

@@ -54,7 +54,7 @@ CountCheck::Counts sum_of(const std::vector<CountedImage>& images) {
   CountCheck::Counts counts;
   for (const auto& [tally, picture] : images) {
     counts.count += static_cast<int>(tally.tp + tally.fp);
-    counts.miscounted += static_cast<int>(std::abs(tally.fp - tally.fn));
+    counts.miscounted += std::abs(tally.fp - tally.fn);
   }
   return counts;
 }

@@ -175,10 +175,11 @@ TEST_F(PhotoReviewTest, AnswersOnlyItsOwnPage) {
   EXPECT_EQ(review.send("GET", "/", host + cookie + "Sec-Fetch-Site: same-site\r\n").status, 403);
   const std::string removal = R"({"action":"remove","fruit":1})";
   for (const std::string origin : {"http://other.invalid", "null"})
-    EXPECT_EQ(
-        review.send("POST", "/api/edit", host + cookie + "Origin: " + origin + "\r\n", removal)
-            .status,
-        403);
+    EXPECT_EQ(review
+                  .send("POST", "/api/edit",
+                        fmt::format("{}{}Origin: {}\r\n", host, cookie, origin), removal)
+                  .status,
+              403);
   EXPECT_EQ(
       review.send("POST", "/api/edit", host + cookie, removal + std::string(17'000, ' ')).status,
       413);
@@ -412,7 +413,7 @@ TEST_F(SurveyReviewTest, AUserJoinsTwoFruitAndTheReportShowsIt) {
   Browser browser(at("profile"));
   open(browser, review);
   const Json sureness = browser.value("page.plot.fruit.map((fruit) => fruit.confidence)");
-  EXPECT_TRUE(std::is_sorted(sureness.begin(), sureness.end()));
+  EXPECT_TRUE(std::ranges::is_sorted(sureness));
   click(browser, ".fruit:nth-child(2) .crop");
   EXPECT_EQ(browser.value("byId('views').children.length"),
             figure("out/fruit.csv", "views", fruit_at(review, 1) - 1));

@@ -51,7 +51,7 @@ std::optional<float> Track::mean_red_fraction() const {
   for (const TrackView& view : views) {
     const std::optional<float> red = view.sighting->red_fraction;
     if (!red) continue;
-    sum += *red * view.sighting->box.area();
+    sum += static_cast<double>(*red) * view.sighting->box.area();
     area += view.sighting->box.area();
   }
   return area > 0 ? std::optional(static_cast<float>(sum / area)) : std::nullopt;

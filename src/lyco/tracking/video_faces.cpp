@@ -114,6 +114,12 @@ Face face_of(const Keyframes& frames, const Camera& camera, const VideoOptions& 
   const bool scaled = scale_by_markers(shots, options.marker_mm, findings.warnings);
   scaled && !options.are_photos ? lay_end_to_end(shots, findings)
                                 : stack(shots, options.are_photos, findings);
+  // So few keyframes at a time give no distances, and then the row behind would be counted.
+  if (!options.are_photos && shots.size() > 3 && frames.size() < 6 * shots.size()) {
+    findings.doubts.push_back(
+        {shots.front().row, 0, kShotGapMm * static_cast<double>(frames.size()),
+         "the camera's motion was lost again and again; film more slowly", /*fatal=*/true});
+  }
   Face face{.row = shots.front().row, .to_scale = scaled, .scaled_by_markers = scaled};
   for (Path& shot : shots) {
     Path& path = face.paths.emplace_back(std::move(shot));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 #include <opencv2/calib3d.hpp>
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
@@ -100,6 +101,7 @@ std::vector<Followed> match_descriptors(const cv::Mat& before, const cv::Mat& af
   const auto orb = cv::ORB::create(0, 1.2F, 1, kPatch / 2 + 1, 0, 2, cv::ORB::FAST_SCORE, kPatch);
   std::vector<cv::KeyPoint> from;
   std::vector<cv::KeyPoint> to;
+  from.reserve(corners.size());
   // The camera hardly rolls between frames, so every patch is taken upright.
   for (const Followed& corner : corners)
     from.emplace_back(corner.at, kPatch, 0, 0, 0, static_cast<int>(from.size()));
@@ -217,7 +219,7 @@ class LucasKanadeTracker : public CornerTracker {
   }
 
   void move_on(Image image, double time_s) {
-    last_ = std::move(image);
+    last_ = std::make_unique<Image>(std::move(image));
     last_number_ = number_;
     last_time_s_ = time_s;
     misses_ = 0;
@@ -266,7 +268,7 @@ class LucasKanadeTracker : public CornerTracker {
   }
 
   int number_ = -1;
-  std::optional<Image> last_;  ///< The last frame that was followed, in which `corners_` lie.
+  std::unique_ptr<Image> last_;  ///< The last frame that was followed, in which `corners_` lie.
   int last_number_ = -1;
   double last_time_s_ = 0;
   std::vector<Followed> corners_;

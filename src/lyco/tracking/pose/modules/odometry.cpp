@@ -308,6 +308,7 @@ Lens calibrate(const Shot& shot, Lens lens) {
   if (length < 4) return lens;
   const std::size_t count = std::min(kStretches, shot.size() / length);
   std::vector<Bundle> bundles;
+  bundles.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     bundles.emplace_back(
         std::span(shot).subspan((2 * i + 1) * (shot.size() - length) / (2 * count), length), lens);
