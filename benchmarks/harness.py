@@ -24,7 +24,9 @@ class Finished:
     output: str
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> Finished:
+def run(
+    *command: str | Path, env: dict[str, str] | None = None, statuses: tuple[int, ...] = (0,)
+) -> Finished:
     """Runs a process to its end. GNU time starts it, since a child of this large process would
     inherit its peak memory."""
     with tempfile.NamedTemporaryFile("r") as peak:
@@ -36,9 +38,9 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> Finished:
             env=os.environ | (env or {}),
         )
         seconds = perf_counter() - start
-        if process.returncode != 0:
+        if process.returncode not in statuses:
             sys.exit(f"{command} failed:\n{process.stderr}")
-        return Finished(seconds, int(peak.read()) * 1024 / 1e6, process.stdout)
+        return Finished(seconds, int(peak.read().split()[-1]) * 1024 / 1e6, process.stdout)
 
 
 @dataclass(frozen=True)

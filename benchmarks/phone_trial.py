@@ -5,7 +5,6 @@ way of filming. Set LYCO_MASKS to `true` or `model` to measure only that.
 """
 
 import os
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +27,7 @@ def measure(b: Bench, folder: Path, with_model: bool) -> None:
     masks = [] if with_model else ["--detections", str(folder / "truth/detections.json")]
     options = ["--plots", str(folder / "layout.csv"), "--pictures", "none", *masks]
     command = [str(b.lyco), "survey", str(folder / "videos"), "--out", str(out), *options]
-    survey = subprocess.run(command, capture_output=True, check=False)
-    if survey.returncode != 3:  # With 3, some plots have no count.
-        survey.check_returncode()
+    run(*command, statuses=(0, 3))  # With 3, some plots have no count.
 
     # A fruit of which a tenth shows has a true mask, though it is not called visible.
     which = "visible" if with_model else "detected"

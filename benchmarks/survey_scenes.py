@@ -40,7 +40,9 @@ def surveyed(b: Bench, folder: Path, with_model: bool) -> Path:
     out = b.scratch / f"{folder.name}-{'model' if with_model else 'masks'}"
     source = folder / "row.mp4" if (folder / "row.mp4").exists() else folder
     masks = [] if with_model else ["--detections", str(folder / "truth/detections.json")]
-    run(b.lyco, "survey", source, "--out", out, "--pictures", "none", "--tracks", *masks)
+    # With status 3 a plot has no count, but its tracks are still there to be scored.
+    options = ["--pictures", "none", "--tracks", *masks]
+    run(b.lyco, "survey", source, "--out", out, *options, statuses=(0, 3))
     return out
 
 

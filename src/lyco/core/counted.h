@@ -72,7 +72,7 @@ struct CountedFruit {
   std::vector<FruitView> views;             ///< All of them, the best first.
   std::optional<double> diameter_error_mm;  ///< A standard error.
   std::optional<float> hue_deg;
-  double confidence = 1;  ///< From a half to 1: how likely it is a fruit of this row.
+  double confidence = 1;  ///< From a third to 1: how likely it is a fruit of this row.
 };
 
 struct CountedRows {
